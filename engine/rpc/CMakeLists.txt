@@ -1,0 +1,1 @@
+tabletop_library(rpc tabletop::runtime)

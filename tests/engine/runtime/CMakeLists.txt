@@ -1,0 +1,1 @@
+tabletop_test(runtime tabletop::rpc)
