@@ -1,0 +1,1 @@
+tabletop_library(model tabletop::runtime)
