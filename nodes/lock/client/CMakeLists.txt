@@ -1,0 +1,1 @@
+tabletop_library(lock_client tabletop::rpc)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/rpc/endpoint.h"
+#include "nodes/lock/client/node.h"
+#include "nodes/lock/client/settings.h"
+
+namespace tabletop::paxos {
+class LeaderFinder;
+}
+
+namespace tabletop::lock {
+
+// A process's way to the lock cell. It needs no session, and any number of calls may run at once.
+//
+// Every call is linearizable. It follows the cell's leader for `lock_call_timeout`, and then fails with UNAVAILABLE or
+// DEADLINE_EXCEEDED; a change that fails so may still take effect, once.
+class Client {
+ public:
+  Client(rpc::Endpoint& endpoint, std::vector<std::string> replica_names, Settings settings);
+  ~Client();
+
+  Env& env() const { return env_; }
+  const Settings& settings() const { return settings_; }
+
+  // NOT_FOUND if there is no such file.
+  Task<absl::StatusOr<Node>> Read(std::string path);
+
+  // Replaces the file if its generation is `if_generation`, or creates it if that is 0, and gives the new generation.
+  // Otherwise ABORTED, which a write that landed may also see if it was overwritten before its reply got through.
+  // FAILED_PRECONDITION if the file is a lock.
+  Task<absl::StatusOr<uint64_t>> Write(std::string path, std::string contents, uint64_t if_generation);
+
+  // OK once the file is absent; ABORTED if it has another generation; FAILED_PRECONDITION if it is a lock.
+  Task<absl::Status> Remove(std::string path, uint64_t if_generation);
+
+  // `path` names a directory or a file.
+  Task<absl::StatusOr<Listing>> List(std::string path);
+
+  // Waits, for as long as the cell answers, until List would give a version other than `seen_version`.
+  Task<absl::StatusOr<Listing>> Watch(std::string path, uint64_t seen_version);
+
+ private:
+  friend class Session;
+
+  Env& env_;
+  Settings settings_;
+  std::unique_ptr<paxos::LeaderFinder> leader_;
+};
+
+}  // namespace tabletop::lock
