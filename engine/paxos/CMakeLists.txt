@@ -1,0 +1,1 @@
+tabletop_library(paxos tabletop::rpc)

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/paxos/address_book.h"
+#include "engine/rpc/endpoint.h"
+#include "engine/runtime/scope.h"
+
+namespace tabletop::paxos {
+
+// A client's way to whichever replica leads. Share one among a process's callers, which it must outlive: they then
+// share one search. While the leader answers, it sends nothing of its own.
+class LeaderFinder {
+ public:
+  LeaderFinder(rpc::Endpoint& endpoint, std::vector<std::string> replicas);
+
+  // Sends `request` once, to the leader, first waiting for one to be found if need be. `held` is how long the leader
+  // may sit on the request by design, and is part of `timeout`. If the reply is later than that, the finder looks for a
+  // new leader meanwhile, and gives up on the call as soon as there is one.
+  //
+  // DEADLINE_EXCEEDED means *unknown*. UNAVAILABLE means that no leader was found, or that the replica refused; it can
+  // come back at once, so pause before trying again.
+  template <typename Request>
+  Task<absl::StatusOr<typename Request::Reply>> Call(Request request, Duration timeout, Duration held = 0s) {
+    const Time deadline = env_.Now() + timeout;
+    CO_ASSIGN_OR_RETURN(const Leader leader, co_await Find(deadline));
+    absl::StatusOr<typename Request::Reply> reply = absl::DeadlineExceededError("the leader changed during the call");
+    co_await Race(env_, Send(leader.address, request, deadline, reply), AwaitSuccessor(leader.ballot, held));
+    Learn(leader.ballot, reply.status());
+    co_return reply;
+  }
+
+ private:
+  struct Leader {
+    Address address;
+    Ballot ballot;
+  };
+
+  template <typename Request, typename Result>
+  Task<> Send(Address to, const Request& request, Time deadline, Result& reply) {
+    reply = co_await endpoint_.Call(to, request, deadline - env_.Now());
+  }
+
+  Task<absl::StatusOr<Leader>> Find(Time deadline);
+  Task<> AwaitSuccessor(Ballot ballot, Duration held);
+  void Learn(Ballot ballot, const absl::Status& outcome);
+
+  void StartSearch();
+  Task<> Search();
+  Task<> AskAround();
+  Task<> Ask(Seat seat, Duration hold);
+
+  rpc::Endpoint& endpoint_;
+  Env& env_;
+  AddressBook book_;
+  Leader leader_;         // The latest that was found.
+  bool trusted_ = false;  // Whether calls go to it without a search.
+  Time heard_;            // When it last answered.
+  Seat likely_ = 0;       // Whom a search asks first.
+  Signal found_;
+  Signal searched_;
+  Scope search_;
+};
+
+}  // namespace tabletop::paxos
