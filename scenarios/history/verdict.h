@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "scenarios/history/operation.h"
+
+namespace tabletop::history {
+
+// A row for which no order of its operations was found.
+struct Violation {
+  std::string row;
+  bool proven = true;                 // If not, the search reached its bound, and an order may exist.
+  std::vector<Operation> operations;  // The few that cannot be ordered, by start.
+};
+
+struct Verdict {
+  static constexpr size_t kMaxViolations = 5;
+
+  int64_t operations = 0;
+  int64_t rows = 0;
+  int64_t bad_rows = 0;
+  std::vector<Violation> violations;  // Of the first few bad rows.
+
+  bool linearizable() const { return bad_rows == 0; }
+  // For people, with no final newline: one line if it is linearizable, and else the violations' operations too.
+  std::string Explain() const;
+};
+
+// Judges a whole history, in any order: `CheckHistory(*ReadFile(path))`.
+Verdict CheckHistory(std::vector<Operation> operations);
+
+}  // namespace tabletop::history

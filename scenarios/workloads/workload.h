@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/model/row.h"
+#include "engine/runtime/random.h"
+#include "engine/runtime/setting.h"
+#include "engine/runtime/task.h"
+#include "scenarios/history/operation.h"
+
+namespace tabletop::workloads {
+
+class Actor;
+
+// The keys that every [[workload]] has.
+struct Options {
+  int64_t clients = 16;
+  std::string rate = "200";  // Operations a second over all clients, or "max".
+  Duration deadline = 30s;
+  int64_t rows = 1000;
+  ByteCount value_size = 100;
+  std::string placement = "outside";
+  int64_t tablets = 4;   // How many its table starts with.
+  bool preload = false;  // Whether every row is written before the run starts.
+
+  // The mean time from one operation of a client to its next; zero for "max". The rate must be valid.
+  Duration Pace() const;
+};
+
+// What one kind of client does, on a table of its own. It holds only its keys: a run does not change it.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  // Its keys, but for `kind`. After setting them, call Validate.
+  virtual std::vector<Setting> List();
+  // The message starts with the key at fault.
+  virtual absl::Status Validate() const;
+  // Picks unusual but workable values, for a run that lasts `duration` and should make about `operations`.
+  virtual void Randomize(Random& random, Duration duration, int64_t operations);
+
+  // Makes one client's next operation.
+  virtual Task<> Step(Actor& actor) const = 0;
+
+  // The table's families. By default there is one, which keeps one version.
+  virtual std::vector<Family> Families() const;
+  // The key of each row in [0, options.rows). Keys rise with their numbers.
+  virtual std::string KeyOf(int64_t row) const;
+  // The whole of a row that was read, as the one value that its history follows. It has no cells if it does not exist.
+  // An error says why no run of this workload could have left the row so. By default a row has one cell.
+  virtual absl::StatusOr<history::Value> ValueOf(const Row& row) const;
+  // Whether Preload is called for the row.
+  virtual bool IsPreloaded(int64_t /*row*/) const { return options.preload; }
+  // Gives a row its first value, with one operation.
+  virtual Task<> Preload(Actor& actor, int64_t row) const;
+
+  std::string_view kind() const { return kind_; }
+  std::unique_ptr<Workload> Clone();
+
+  Options options;
+
+ private:
+  friend absl::StatusOr<std::unique_ptr<Workload>> Make(std::string_view kind);
+  std::string_view kind_;
+};
+
+struct Kind {
+  std::string_view name;
+  std::string_view summary;
+  std::unique_ptr<Workload> (*make)();
+};
+
+template <typename T>
+std::unique_ptr<Workload> New() {
+  return std::make_unique<T>();
+}
+
+// Every kind. To add your own, before any scenario is read: `Kinds().push_back({"mine", "what it does", New<Mine>})`.
+std::vector<Kind>& Kinds();
+
+// A workload with its default keys. The error suggests a kind.
+absl::StatusOr<std::unique_ptr<Workload>> Make(std::string_view kind);
+
+}  // namespace tabletop::workloads
