@@ -1,0 +1,1 @@
+tabletop_library(sim tabletop::runtime)

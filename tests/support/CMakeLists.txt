@@ -1,0 +1,1 @@
+tabletop_library(test_support tabletop::sim GTest::gmock)
