@@ -11,9 +11,10 @@ class Backoff {
  public:
   Backoff(Env& env, Duration first, Duration longest) : env_(env), next_(first), longest_(longest) {}
 
-  Wait Pause() {
+  // Ends at `deadline` if that is sooner.
+  Wait Pause(Time deadline = kNever) {
     const Duration pause = std::exchange(next_, std::min(2 * next_, longest_));
-    return env_.Sleep(env_.random().Between(pause / 2, pause));
+    return env_.SleepUntil(std::min(deadline, env_.Now() + env_.random().Between(pause / 2, pause)));
   }
 
  private:

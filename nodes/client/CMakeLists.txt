@@ -1,0 +1,1 @@
+tabletop_library(client tabletop::model tabletop::rpc tabletop::lock_client)

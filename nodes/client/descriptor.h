@@ -1,0 +1,103 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/model/key_range.h"
+#include "engine/model/row.h"
+#include "engine/runtime/address.h"
+#include "nodes/client/table.h"
+#include "nodes/lock/client/node.h"
+
+namespace tabletop::client {
+
+using TabletId = Id<struct TabletTag>;
+// Rises whenever a tablet changes hands.
+using Epoch = Id<struct EpochTag>;
+// One incarnation of a tablet server: the number of its session with the lock cell.
+using ServerId = lock::SessionId;
+
+struct Server {
+  ServerId id;
+  Address address;
+  TT_FIELDS(id, address);
+};
+
+// Each server has two commit logs, so that root and METADATA never queue behind users.
+struct LogId {
+  ServerId server;
+  bool system = false;
+  TT_FIELDS(server, system);
+
+  auto operator<=>(const LogId&) const = default;
+};
+
+inline LogId LogOf(ServerId server, TableId table) { return {server, LevelOf(table) != Level::kUser}; }
+
+// A log is a series of files, its segments, numbered from 0 without gaps.
+struct LogPosition {
+  uint64_t segment = 0;
+  ByteCount offset = 0;
+  TT_FIELDS(segment, offset);
+};
+
+// From here on, `log` may hold writes to the tablet that are in none of its SSTables.
+struct RedoPoint {
+  LogId log;
+  LogPosition position;
+  TT_FIELDS(log, position);
+};
+
+struct SstableRef {
+  std::string path;
+  KeyRange range;  // The part that counts: tablets that have split share files.
+  TT_FIELDS(path, range);
+};
+
+// The left half of a tablet that has just split. It has the same owner, files and redo points as the right half.
+struct SplitOff {
+  TabletId id;
+  std::string start;
+  TT_FIELDS(id, start);
+};
+
+// All that is durable about a tablet, apart from its data. It is stored whole in one row, and every change to it is
+// conditional on `version`, which rises with the epoch and with everything else.
+struct Descriptor {
+  TableId table;
+  std::string table_name;
+  TabletId id;
+  KeyRange range;
+  uint64_t version = 0;
+
+  Epoch epoch;
+  Server owner;          // Whom the master last chose; nobody after a clean unload.
+  bool claimed = false;  // The owner has taken it up, and may have acknowledged writes.
+
+  std::vector<SstableRef> sstables;  // Oldest first.
+  std::vector<RedoPoint> redo;       // Oldest first. All but the claiming owner's are fenced.
+  Stamp flushed;                     // Every write up to this one is in the SSTables.
+  uint64_t file_floor = 0;           // The owner will register no more files of this epoch with a lower number.
+
+  std::optional<SplitOff> split_off;  // Until the left half has a row of its own.
+  std::string trouble;                // Why the last owner could not open it, if so.
+
+  TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor,
+            split_off, trouble);
+
+  // A tablet of a new table: empty, and waiting for an owner.
+  static Descriptor Fresh(TableId table, std::string_view table_name, TabletId id, KeyRange range);
+  // What `split_off` stands for.
+  Descriptor LeftHalf() const;
+  // `rows ["a", "m") of table "t"`.
+  std::string Name() const;
+};
+
+// A descriptor as it is stored: a format version, then its encoding.
+std::string EncodeDescriptor(const Descriptor& tablet);
+absl::StatusOr<Descriptor> DecodeDescriptor(std::string_view bytes);
+absl::StatusOr<Descriptor> DecodeDescriptor(const Row& row);
+
+}  // namespace tabletop::client

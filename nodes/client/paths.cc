@@ -1,0 +1,39 @@
+#include "nodes/client/paths.h"
+
+#include <fmt/core.h>
+
+#include <cinttypes>
+#include <cstdio>
+
+namespace tabletop::client {
+
+std::string ServerLock(ServerId server) { return fmt::format("{}/{}", kServerLocks, server.value); }
+
+std::string TableFile(std::string_view name) { return fmt::format("{}/{}", kTableFiles, name); }
+
+std::string LogDirectory(LogId log) {
+  return fmt::format("{}{}/{}/", kLogFiles, log.server.value, log.system ? "system" : "user");
+}
+
+std::string SegmentName::Path() const { return fmt::format("{}{:012}", LogDirectory(log), segment); }
+
+std::optional<SegmentName> SegmentName::Parse(std::string_view path) {
+  SegmentName name{.log = {.system = path.find("/system/") != std::string_view::npos}};
+  std::sscanf(std::string(path).c_str(), "/logs/%" SCNu64 "/%*[a-z]/%" SCNu64, &name.log.server.value, &name.segment);
+  if (name.Path() != path) return std::nullopt;
+  return name;
+}
+
+std::string SstableName::Path() const {
+  return fmt::format("{}{:016x}/{}-{}", kSstableFiles, tablet.value, epoch.value, number);
+}
+
+std::optional<SstableName> SstableName::Parse(std::string_view path) {
+  SstableName name;
+  std::sscanf(std::string(path).c_str(), "/sstables/%" SCNx64 "/%" SCNu64 "-%" SCNu64, &name.tablet.value,
+              &name.epoch.value, &name.number);
+  if (name.Path() != path) return std::nullopt;
+  return name;
+}
+
+}  // namespace tabletop::client

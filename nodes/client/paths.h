@@ -1,0 +1,46 @@
+// Where the table service keeps things, in the lock cell and in the file service.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "nodes/client/descriptor.h"
+
+namespace tabletop::client {
+
+// In the lock cell.
+inline constexpr const char* kMasterLock = "/master";        // Holds the master's Server.
+inline constexpr const char* kServerLocks = "/servers";      // Each holds a tablet server's Server.
+inline constexpr const char* kRootFile = "/root";            // The root tablet's Descriptor.
+inline constexpr const char* kTableFiles = "/tables";        // Each holds a TableInfo.
+inline constexpr const char* kTableCounter = "/last-table";  // The highest TableId given out, in decimal.
+
+std::string ServerLock(ServerId server);
+std::string TableFile(std::string_view name);
+
+// In the file service.
+inline constexpr const char* kLogFiles = "/logs/";
+inline constexpr const char* kSstableFiles = "/sstables/";
+
+std::string LogDirectory(LogId log);
+
+struct SegmentName {
+  LogId log;
+  uint64_t segment = 0;
+
+  std::string Path() const;  // A log's paths sort in the order of its segments.
+  static std::optional<SegmentName> Parse(std::string_view path);
+};
+
+// Says who wrote the file, so that the collector can tell when nobody could still register it.
+struct SstableName {
+  TabletId tablet;
+  Epoch epoch;
+  uint64_t number = 0;
+
+  std::string Path() const;
+  static std::optional<SstableName> Parse(std::string_view path);
+};
+
+}  // namespace tabletop::client
