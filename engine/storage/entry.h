@@ -1,0 +1,53 @@
+// The unit that memtables and SSTables hold, and its order.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include "engine/model/row.h"
+
+namespace tabletop::storage {
+
+enum class Kind : uint8_t { kRowTombstone, kFamilyTombstone, kColumnTombstone, kCell };
+
+inline constexpr Timestamp kNewest = std::numeric_limits<Timestamp>::max();
+
+// Keys sort so that a tombstone comes before all that it may cover, and one pass can tell what is deleted. For that a
+// tombstone leaves the parts that it spans at their defaults, which sort first, and has the highest timestamp that it
+// covers. A key views bytes that something else owns.
+struct Key {
+  std::string_view row;
+  FamilyId family;
+  std::string_view qualifier;
+  Timestamp timestamp = kNewest;  // Descending.
+  Kind kind = Kind::kRowTombstone;
+  Stamp stamp = {UINT64_MAX, UINT32_MAX};  // Descending.
+
+  std::strong_ordering operator<=>(const Key& other) const {
+    if (const auto order = row <=> other.row; order != 0) return order;
+    if (const auto order = family <=> other.family; order != 0) return order;
+    if (const auto order = qualifier <=> other.qualifier; order != 0) return order;
+    if (const auto order = other.timestamp <=> timestamp; order != 0) return order;
+    if (const auto order = kind <=> other.kind; order != 0) return order;
+    return other.stamp <=> stamp;
+  }
+};
+
+struct Entry {
+  Key key;
+  std::string_view value;  // Of a cell.
+  Timestamp oldest = 0;    // The lowest timestamp that a column tombstone covers.
+
+  // About what it takes in a block. Tablets' sizes are in this measure, so they do not depend on compression.
+  ByteCount Size() const { return key.row.size() + key.qualifier.size() + value.size() + 22; }
+};
+
+// A row, and the size of the entries from it up to the next sample.
+struct RowSample {
+  std::string_view row;
+  ByteCount bytes = 0;
+};
+
+}  // namespace tabletop::storage

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "engine/runtime/env.h"
+#include "engine/storage/file.h"
+#include "engine/storage/layers.h"
+#include "engine/storage/settings.h"
+
+namespace tabletop::storage {
+
+// A plan to turn some of a Store's layers into one SSTable: frozen memtables in a flush, and adjacent SSTables in a
+// compaction. The Store knows nothing of it until it is installed, so one that fails is just dropped.
+struct Merge {
+  Layers inputs;
+  bool drop_tombstones = false;
+};
+
+// Writes the SSTable, in appends of about 1 MiB and in bounded memory. It holds the inputs' rows within their range,
+// less what no read can see. Their attachments are not carried over.
+Task<absl::Status> WriteMerge(Env& env, const Settings& settings, const Merge& merge, std::string attachment,
+                              Sink& sink);
+
+}  // namespace tabletop::storage

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/runtime/env.h"
+#include "engine/storage/compaction_picker.h"
+#include "engine/storage/layers.h"
+#include "engine/storage/merge.h"
+#include "engine/storage/row_edit.h"
+#include "engine/storage/scan.h"
+#include "engine/storage/settings.h"
+
+namespace tabletop::storage {
+
+// One tablet's log-structured merge tree: a memtable, frozen memtables and SSTables. The caller logs the edits, names
+// the files and records which of them count. A flush or a compaction goes like this:
+//
+//   Merge merge = store.PlanFlush();                     // After Freeze. Or PlanCompaction.
+//   WriteMerge(env, settings, merge, attachment, sink);
+//   SstableRef output{Sstable::Open(source, cache), name, merge.inputs.range};
+//   ... commit store.SstablesAfter(merge, output) ...
+//   store.Install(merge, output);
+//
+// One flush and one compaction may be under way at once, and anything else may happen meanwhile, even a Split. No
+// read's result depends on any of it.
+class Store {
+ public:
+  // `sstables` are oldest first.
+  Store(Env& env, const Settings& settings, Schema schema, KeyRange range, std::vector<SstableRef> sstables = {});
+  Store(Store&&) = default;
+
+  // These three references last until the next Freeze, Install or Split.
+  const Schema& schema() const { return layers_->schema; }
+  const KeyRange& range() const { return layers_->range; }
+  const std::vector<SstableRef>& sstables() const { return layers_->sstables; }
+  // No edit that it has ever held had a higher stamp.
+  Stamp LastStamp() const { return layers_->LastStamp(); }
+
+  // A row's edits must come in the order of their stamps, though replaying the latest of them again is harmless. An
+  // edit outside the range is ignored, so the child of a split can replay its parent's log.
+  void Apply(const RowEdit& edit);
+
+  // A read sees the edits applied before this call and no later ones, and may outlive the Store. A row that does not
+  // exist has no cells. OUT_OF_RANGE for a row outside the range; NOT_FOUND for an unknown family.
+  Task<absl::StatusOr<Row>> ReadRow(std::string_view key, const ReadOptions& options = {}) const;
+  // Whole rows of the part of `range` that is here, until there are `row_limit` or their sizes reach `byte_limit` (0 is
+  // no limit). It also stops after a bounded amount of work, perhaps with no rows, but always makes progress.
+  Task<absl::StatusOr<ScanResult>> Scan(const KeyRange& range, const ReadOptions& options, size_t row_limit,
+                                        ByteCount byte_limit) const;
+
+  // Memory. It grows with every edit, overwrites too, so it also bounds the log that a recovery must replay.
+  ByteCount memtable_bytes() const;
+  ByteCount frozen_bytes() const;
+  // About the size of all the data within the range, before compression. These three take constant time.
+  ByteCount total_bytes() const;
+
+  // Sets the memtable aside for the next flush, unless it is empty.
+  void Freeze();
+  // Of the memtables that are frozen now. With none, the SSTable will hold only its attachment.
+  Merge PlanFlush() const;
+  std::optional<Merge> PlanCompaction(Compaction kind = Compaction::kMerging) const;
+  // What sstables() would be after Install.
+  std::vector<SstableRef> SstablesAfter(const Merge& merge, SstableRef output) const;
+  // Replaces the merge's inputs with its output.
+  void Install(const Merge& merge, SstableRef output);
+
+  // A row near the middle, with data before it; nothing if no two rows are known. It walks the memtables.
+  std::optional<std::string> SplitKey() const;
+  // Freezes the memtable, gives away the rows before `key`, and keeps the rest. Both halves keep every SSTable and
+  // frozen memtable, shared. `key` must be in the range and not its start.
+  Store Split(std::string_view key);
+
+ private:
+  // Replaces layers_. `frozen` has every layer but the memtable that is being written.
+  void Publish(Layers frozen);
+  Layers Frozen() const;
+
+  Env& env_;
+  Settings settings_;
+  std::shared_ptr<Memtable> memtable_;
+  std::shared_ptr<const Layers> layers_;  // With memtable_ last. Reads share it, so it is replaced and never changed.
+  ByteCount frozen_bytes_ = 0;
+  ByteCount settled_bytes_ = 0;  // total_bytes() without memtable_.
+};
+
+}  // namespace tabletop::storage
