@@ -1,0 +1,1 @@
+tabletop_library(host_seam tabletop::runtime)
