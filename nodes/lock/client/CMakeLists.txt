@@ -1,1 +1,1 @@
-tabletop_library(lock_client tabletop::rpc)
+tabletop_library(lock_client tabletop::paxos)

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
+#include "engine/paxos/leader_finder.h"
 #include "engine/rpc/endpoint.h"
 #include "nodes/lock/client/node.h"
+#include "nodes/lock/client/retry.h"
 #include "nodes/lock/client/settings.h"
-
-namespace tabletop::paxos {
-class LeaderFinder;
-}
 
 namespace tabletop::lock {
 
@@ -21,7 +18,6 @@ namespace tabletop::lock {
 class Client {
  public:
   Client(rpc::Endpoint& endpoint, std::vector<std::string> replica_names, Settings settings);
-  ~Client();
 
   Env& env() const { return env_; }
   const Settings& settings() const { return settings_; }
@@ -46,9 +42,20 @@ class Client {
  private:
   friend class Session;
 
+  // Sends `request`, which the leader may sit on for `hold`, until it is answered or the call's time is up.
+  template <typename Request>
+  Task<absl::StatusOr<typename Request::Reply>> Call(Request request, Duration hold = 0s) {
+    for (Retry retry(env_, env_.Now() + hold + settings_.lock_call_timeout);;) {
+      auto reply = co_await leader_.Call(request, hold + retry.timeout(), hold);
+      if (!co_await retry.After(reply.status())) co_return reply;
+      // After a failure, learn quickly whether the cell is there at all.
+      if constexpr (requires { request.hold; }) request.hold = hold = 0s;
+    }
+  }
+
   Env& env_;
   Settings settings_;
-  std::unique_ptr<paxos::LeaderFinder> leader_;
+  paxos::LeaderFinder leader_;
 };
 
 }  // namespace tabletop::lock

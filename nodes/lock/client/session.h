@@ -5,6 +5,7 @@
 
 #include "engine/runtime/scope.h"
 #include "nodes/lock/client/client.h"
+#include "nodes/lock/client/messages.h"
 
 namespace tabletop::lock {
 
@@ -38,11 +39,18 @@ class Session {
   Task<> Close();
 
  private:
-  Session(Client& client, SessionId id);
+  Session(Client& client, Time asked, const Grant& grant);
+
+  void Extend(Time asked, const Grant& grant);
+  Task<> Renew();
+  Task<> MindLease();
+  Task<absl::Status> Contend(const TryAcquire& request);
+  void Abandon(std::string_view reason);
 
   Client& client_;
   Env& env_;
   SessionId id_;
+  Duration lease_;
   Time lease_end_ = Time::min();
   bool ended_ = false;
   Signal changed_{env_};

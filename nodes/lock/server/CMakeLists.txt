@@ -1,0 +1,1 @@
+tabletop_library(lock_server tabletop::lock_client)
