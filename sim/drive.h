@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <list>
-#include <string_view>
+#include <vector>
 
 #include "sim/directory.h"
 #include "sim/filters.h"
@@ -33,7 +33,6 @@ struct DiskCall {
   StoredFile* file = nullptr;  // For the first four kinds.
   bool failed = false;         // With an I/O error.
   bool full = false;           // It finds no free space, should it need any.
-  double slowdown = 1;
 };
 
 // One machine's disks, as one volume: a queue, a capacity, and a directory for each process.
@@ -51,8 +50,13 @@ class Drive {
   // Notes that files are about to grow by `bytes`; false if there is no room.
   bool Reserve(ByteCount bytes);
 
-  // Queues a call that moves `bytes`, and gives how long from `now` it takes.
-  Duration Enqueue(const DiskCall& call, ByteCount bytes, Time now);
+  // Queues a call that moves `bytes`, and gives the time at which it is done.
+  Time Enqueue(DiskCall::Kind kind, ByteCount bytes, Time now);
+
+  // The product of the factors in force. A change empties the queue, and calls in progress join it again.
+  double slowdown() const { return slowdown_; }
+  void AddSlowdown(double factor);
+  void RemoveSlowdown(double factor);
 
   void LosePower();
 
@@ -64,10 +68,14 @@ class Drive {
   uint64_t generation() const { return generation_; }
 
  private:
+  void Repace();
+
   const Hardware& hardware_;
   Random random_;
   Filters<DiskCall> filters_;
   std::list<Directory> directories_;
+  std::vector<double> factors_;
+  double slowdown_ = 1;
   Time busy_until_;
   ByteCount used_at_most_ = 0;
   int breaks_ = 0;

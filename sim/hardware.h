@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/runtime/random.h"
 #include "engine/runtime/setting.h"
 #include "engine/runtime/units.h"
 
@@ -31,6 +32,8 @@ struct Hardware {
   Duration boot_time = 1s;
 
   std::vector<Setting> List();
+
+  Duration Jittered(Duration delay, Random& random) const { return Scale(delay, 1 + jitter * random.Fraction()); }
 };
 
 // How long `bytes` take at `bandwidth`.

@@ -12,6 +12,8 @@
 
 namespace tabletop::sim {
 
+// The name of one of the cluster's machines: "machine-3".
+std::string NameOf(MachineIndex machine);
 // The name by which the process `process` on the cluster's machine `machine` resolves, whether or not it exists yet.
 std::string NameOf(MachineIndex machine, std::string_view process);
 

@@ -28,6 +28,8 @@ class Recorder {
   void AddObserver(Observer& observer) { observers_.push_back(&observer); }
   void RemoveObserver(Observer& observer) { std::erase(observers_, &observer); }
   void SetMessageObserver(MessageObserver* observer) { message_observer_ = observer; }
+  // Forgets every observer.
+  void Detach();
 
   void RecordStep() { ++counters_.steps; }
   void RecordEvent(const Process& process, const Event& event);

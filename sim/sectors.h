@@ -23,8 +23,10 @@ class Sectors {
   std::string_view Get(SectorIndex sector) const;
   // `bytes` is at most a sector long, and is padded with zeros.
   void Set(SectorIndex sector, std::string_view bytes);
-  // Frees the sectors from `end` on, which must be all zeros and unmarked.
-  void Shrink(SectorIndex end);
+  // All sectors from here on are zeros.
+  SectorIndex end() const { return blocks_.size() * kPerBlock; }
+  // Frees the memory of unmarked zeros at the end.
+  void Shrink();
 
   bool IsMarked(SectorIndex sector) const;
   void SetMark(SectorIndex sector, bool marked);

@@ -39,7 +39,8 @@ class StoredFile {
   void Write(ByteCount offset, std::string_view bytes);
   void Truncate(ByteCount size);
   SyncPoint BeginSync();
-  void FinishSync(const SyncPoint& point);
+  // False if a later sync overtook this one and failed.
+  bool FinishSync(const SyncPoint& point);
   // As Linux does, marks the pages clean without writing them.
   void FailSync(const SyncPoint& point);
   // Empties the cache. Each unsynced sector is kept, dropped or torn.
@@ -77,6 +78,7 @@ class StoredFile {
   ByteCount durable_size_ = 0;
   uint64_t epoch_ = 1;
   uint64_t synced_epoch_ = 0;
+  uint64_t failed_epoch_ = 0;
 };
 
 }  // namespace tabletop::sim
