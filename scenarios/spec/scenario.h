@@ -1,0 +1,94 @@
+// An experiment, as a value. docs/scenarios.md describes each key; scenario_file.h reads and writes them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "faults/plan/fault.h"
+#include "nodes/roles/settings.h"
+#include "scenarios/spec/cluster.h"
+#include "scenarios/spec/figure.h"
+#include "scenarios/workloads/workload.h"
+
+namespace tabletop::spec {
+
+inline constexpr int64_t kMaxMachines = 20'000;
+inline constexpr size_t kMaxSeats = 9;
+inline constexpr size_t kMaxWorkloads = 64;
+inline constexpr int64_t kMaxClients = 20'000;   // Over all workloads.
+inline constexpr int64_t kMaxRows = 10'000'000;  // Likewise.
+inline constexpr size_t kMaxFaults = 10'000;     // [[fault]] tables.
+inline constexpr Duration kMaxDuration = 10 * 365 * 24h;
+
+// One [[workload]] table: a workload of any kind, which copies like a value.
+class Workload {
+ public:
+  explicit Workload(std::unique_ptr<workloads::Workload> workload) : workload_(std::move(workload)) {}
+  Workload(const Workload& other) : workload_(other.workload_->Clone()) {}
+  Workload(Workload&&) = default;
+  Workload& operator=(Workload other) {
+    workload_ = std::move(other.workload_);
+    return *this;
+  }
+
+  workloads::Workload* operator->() { return workload_.get(); }
+  const workloads::Workload* operator->() const { return workload_.get(); }
+  const workloads::Workload* get() const { return workload_.get(); }
+
+ private:
+  std::unique_ptr<workloads::Workload> workload_;
+};
+
+// The [expect] table.
+struct Expectations {
+  std::vector<Bound> bounds;
+  // Rare paths that the scenario exists to reach. It is stale when a few seeds in a row miss one.
+  std::vector<std::string> probes;
+};
+
+// The parts that each seed makes up for itself, from `random = ["cluster", ...]`.
+struct RandomParts {
+  bool cluster = false;
+  bool settings = false;
+  bool workloads = false;
+  bool faults = false;
+  bool nudges = false;
+
+  bool any() const { return cluster || settings || workloads || faults || nudges; }
+};
+
+struct Scenario {
+  std::string description;
+  Duration duration = 1min;
+  uint64_t seed = 1;
+  std::string bug;
+
+  Cluster cluster;
+  roles::Settings settings;
+  std::map<std::string, double> nudges;  // The share of visits at which each fires.
+  std::vector<Workload> workloads;
+  std::vector<faults::Fault> faults;
+  Expectations expect;
+
+  // A scenario runs only once these have been filled in, and cleared.
+  RandomParts random;
+  // Only while some part is random: the keys that were spelt out, such as "duration", "cluster.pdus" and
+  // "settings.session_lease". They keep their values when the rest is made up.
+  std::set<std::string, std::less<>> pinned;
+};
+
+// Why a scenario cannot run.
+struct Problem {
+  std::string key;  // "fault.0.target", or a whole table such as "cluster".
+  std::string message;
+};
+
+// Checks all that one key's own limits cannot: the parts against each other, and the scenario against this program.
+std::optional<Problem> FindProblem(const Scenario& scenario);
+
+}  // namespace tabletop::spec
