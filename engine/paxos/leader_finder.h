@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,7 +26,7 @@ class LeaderFinder {
     const Time deadline = env_.Now() + timeout;
     CO_ASSIGN_OR_RETURN(const Leader leader, co_await Find(deadline));
     absl::StatusOr<typename Request::Reply> reply = absl::DeadlineExceededError("the leader changed during the call");
-    co_await Race(env_, Send(leader.address, request, deadline, reply), AwaitSuccessor(leader.ballot, held));
+    co_await Race(env_, Send(leader.address, request, deadline, reply), AwaitSuccessor(leader.ballot, held, deadline));
     Learn(leader.ballot, reply.status());
     co_return reply;
   }
@@ -44,13 +43,17 @@ class LeaderFinder {
   }
 
   Task<absl::StatusOr<Leader>> Find(Time deadline);
-  Task<> AwaitSuccessor(Ballot ballot, Duration held);
+  Task<> AwaitSuccessor(Ballot ballot, Duration held, Time deadline);
   void Learn(Ballot ballot, const absl::Status& outcome);
+  void Trust(Leader leader);
 
-  void StartSearch();
+  // Makes sure that a search runs until a leader is found or `deadline` has passed.
+  void SearchUntil(Time deadline);
   Task<> Search();
   Task<> AskAround();
-  Task<> Ask(Seat seat, Duration hold);
+  Task<> AskLikely();
+  Task<> KeepAsking(Seat seat);
+  Task<absl::Status> Ask(Seat seat, Duration hold);
 
   rpc::Endpoint& endpoint_;
   Env& env_;
@@ -59,8 +62,8 @@ class LeaderFinder {
   bool trusted_ = false;  // Whether calls go to it without a search.
   Time heard_;            // When it last answered.
   Seat likely_ = 0;       // Whom a search asks first.
+  Time search_until_ = Time::min();
   Signal found_;
-  Signal searched_;
   Scope search_;
 };
 

@@ -11,6 +11,8 @@
 
 namespace tabletop::paxos {
 
+class Driver;
+
 inline constexpr ByteCount kMaxCommandSize = 4 * kMiB;
 
 // Makes this disk a founding member of a new group, which works once a majority of its seats are formatted. Do it once
@@ -58,8 +60,6 @@ class Replica {
   Task<> WhileLeading(std::function<Task<>(Ballot)> term);
 
  private:
-  class Driver;
-
   std::unique_ptr<Driver> driver_;
 };
 

@@ -1,0 +1,97 @@
+// What replicas say to each other. A `sent` time is the asker's own, handed back so that it can date the answer.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/paxos/image.h"
+
+namespace tabletop::paxos {
+
+// The pre-vote: "would you follow me?" It changes nothing, so a replica that is cut off disturbs nobody.
+struct Canvass {
+  Time sent;
+  Position last;
+  TT_FIELDS(sent, last);
+};
+
+struct Support {
+  Time sent;
+  Ballot promised;
+  TT_FIELDS(sent, promised);
+};
+
+// Phase 1. Only a candidate whose log is as complete as the acceptor's gets an answer, so that carries no entries.
+struct Prepare {
+  Promised asked;
+  Position last;
+  uint64_t attempt = 0;  // Random. A candidate that lost may use the same ballot again, with another log.
+  TT_FIELDS(asked, last, attempt);
+};
+
+struct Promise {
+  uint64_t attempt = 0;
+  TT_FIELDS(attempt);
+};
+
+struct Piece {
+  Snapshot part;  // Its `state` is the bytes from `offset` on.
+  ByteCount offset = 0;
+  bool final = false;
+  TT_FIELDS(part, offset, final);
+};
+
+// Phase 2, for the entries after `previous`, or with a piece of the snapshot that ends there. With neither it is a
+// heartbeat. Each one asks for a lease.
+struct Accept {
+  Promised asked;
+  Time sent;
+  Position previous;
+  Slot committed = 0;
+  std::vector<Entry> entries;
+  std::optional<Piece> piece;
+  TT_FIELDS(asked, sent, previous, committed, entries, piece);
+};
+
+// Grants the lease. The follower's log is durable, and the same as the leader's, up to `slot`.
+struct Accepted {
+  Ballot ballot;
+  Time sent;
+  Slot slot = 0;
+  TT_FIELDS(ballot, sent, slot);
+};
+
+// Grants the lease, but the follower lacks `previous`. It suggests going on after `slot`.
+struct Behind {
+  Ballot ballot;
+  Time sent;
+  Slot slot = 0;
+  Slot snapshot = 0;  // The snapshot of which it has the first `received` bytes.
+  ByteCount received = 0;
+  TT_FIELDS(ballot, sent, slot, snapshot, received);
+};
+
+struct Outranked {
+  Ballot promised;
+  TT_FIELDS(promised);
+};
+
+// The leader has stopped serving, and frees its followers from their lease.
+struct Resign {
+  Ballot ballot;
+  TT_FIELDS(ballot);
+};
+
+using Body = std::variant<Canvass, Support, Prepare, Promise, Accept, Accepted, Behind, Outranked, Resign>;
+
+struct Message {
+  Seat from = 0;
+  MemberId sender;
+  Seat to = 0;
+  Body body;
+  TT_FIELDS(from, sender, to, body);
+};
+
+}  // namespace tabletop::paxos
