@@ -1,0 +1,1 @@
+tabletop_library(faults tabletop::sim)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/runtime/setting.h"
+#include "faults/fault.h"
+
+namespace tabletop::faults {
+
+class Blow;
+
+// One kind of fault. To add one, define it beside its like (machine_faults.cc, network_faults.cc, disk_faults.cc) and
+// give it a line in kind.cc.
+struct Kind {
+  std::string_view name;
+  std::string_view summary;
+  // Its own keys, bound to `fault`, and their defaults as text.
+  std::vector<Setting> (*keys)(Fault& fault) = [](Fault&) { return std::vector<Setting>(); };
+  std::string_view defaults;  // "rate=0.1 direction=both"
+  // Gives its own keys random values that are within the fault budget.
+  void (*randomize)(Fault& fault, Random& random) = [](Fault&, Random&) {};
+  void (*inflict)(Blow& blow) = nullptr;
+  bool has_peer = false;
+  bool momentary = false;  // Without `for`, it is lifted at once.
+};
+
+std::span<const Kind* const> Kinds();
+// Null if there is none.
+const Kind* FindKind(std::string_view name);
+
+}  // namespace tabletop::faults
