@@ -1,0 +1,1 @@
+tabletop_library(files_chunkserver tabletop::files_client)

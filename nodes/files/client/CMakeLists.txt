@@ -1,0 +1,1 @@
+tabletop_library(files_client tabletop::paxos)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/runtime/task.h"
+#include "nodes/files/client/layout.h"
+
+namespace tabletop::files {
+
+class Channel;
+
+// A sealed file. Any number of reads may be under way at once; the reader must outlive them.
+class Reader {
+ public:
+  Reader(Channel& channel, std::string path, Layout layout);
+
+  const std::string& path() const { return path_; }
+  ByteCount size() const { return layout_->size; }
+
+  // Exactly those bytes, from the nearest replica that can vouch for them. OUT_OF_RANGE if they pass the end; NOT_FOUND
+  // if the file is found to have been removed. DATA_LOSS if no current replica is left, and UNAVAILABLE if none
+  // answered within `Settings::patience`; both name the chunk.
+  Task<absl::StatusOr<std::string>> Read(ByteCount offset, ByteCount length);
+
+ private:
+  Task<absl::StatusOr<std::string>> ReadExtent(size_t index, ByteCount offset, ByteCount length);
+  Task<absl::StatusOr<std::string>> TrySources(const Extent& extent, ByteCount offset, ByteCount length,
+                                               Duration timeout);
+  Task<absl::Status> Refresh(Time deadline);
+
+  Channel& channel_;
+  std::string path_;
+  std::shared_ptr<const Layout> layout_;  // A read keeps the one that it is using.
+};
+
+}  // namespace tabletop::files

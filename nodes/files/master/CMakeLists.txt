@@ -1,0 +1,1 @@
+tabletop_library(files_master tabletop::files_client)
