@@ -19,8 +19,10 @@ void Semaphore::Release::operator()(Semaphore* semaphore) const {
 Task<Semaphore::Permit> Semaphore::Acquire() {
   // A waiter that is cancelled after its wake-up passes the wake-up on.
   const absl::Cleanup pass_on = [this] {
+    --queued_;
     if (free_ > 0) freed_.NotifyOne();
   };
+  if (++queued_ > free_) co_await freed_.Next();
   while (free_ == 0) co_await freed_.Next();
   --free_;
   co_return Permit(this);

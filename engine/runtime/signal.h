@@ -53,7 +53,8 @@ class Flag {
   bool raised_ = false;
 };
 
-// Bounds how many coroutines are in a section at once; with one permit it is a mutex. It must outlive its permits.
+// Bounds how many coroutines are in a section at once; with one permit it is a mutex. Newcomers go behind those who
+// are waiting. It must outlive its permits.
 class Semaphore {
   struct Release {
     void operator()(Semaphore* semaphore) const;
@@ -68,6 +69,7 @@ class Semaphore {
 
  private:
   int64_t free_;
+  int64_t queued_ = 0;
   Signal freed_;
 };
 

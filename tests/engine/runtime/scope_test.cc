@@ -81,6 +81,18 @@ TEST_F(Coroutines, RaceCancelsTheLoser) {
   EXPECT_EQ(scope_.running(), 0);
 }
 
+TEST_F(Coroutines, HolderThatComesStraightBackGoesBehindAWaiter) {
+  Semaphore semaphore(loop_, 1);
+  const auto twice = [&]() -> Task<> {
+    co_await Hold(semaphore, 1);
+    co_await Hold(semaphore, 3);
+  };
+  scope_.Spawn(twice());
+  scope_.Spawn(Hold(semaphore, 2));
+  loop_.RunToEnd();
+  EXPECT_THAT(notes_, testing::ElementsAre(1, 2, 3));
+}
+
 TEST_F(Coroutines, CancelledWaiterPassesItsPermitOn) {
   Semaphore semaphore(loop_, 1);
   Scope holder(loop_);
