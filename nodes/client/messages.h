@@ -66,7 +66,15 @@ struct LoadRequest {
   static constexpr std::string_view kName = "tablet.Load";
   using Reply = Empty;
   Descriptor tablet;  // As the master recorded it, with this incarnation as its owner.
-  TT_FIELDS(tablet);
+  Address master;
+  TT_FIELDS(tablet, master);
+};
+
+// A hint to the master, which would otherwise find out at its next survey.
+struct TabletReleased {
+  static constexpr std::string_view kName = "master.TabletReleased";
+  TableId table;
+  TT_FIELDS(table);
 };
 
 // Answered once the tablet is flushed and recorded as having no owner.

@@ -1,0 +1,1 @@
+tabletop_library(master tabletop::client tabletop::files_client)

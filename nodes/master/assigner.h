@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <set>
+
+#include "engine/rpc/service.h"
+#include "nodes/client/catalog.h"
+#include "nodes/master/balance.h"
+#include "nodes/master/fence.h"
+#include "nodes/master/roster.h"
+#include "nodes/master/settings.h"
+
+namespace tabletop::master {
+
+// Keeps every tablet on a live server. It reads the descriptors, and mends what it finds: it has no state that a
+// successor needs, and each step is a conditional change, so a deposed master that carries on does no harm.
+class Assigner {
+ public:
+  Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, const Settings& settings);
+
+  // Has every level read again soon.
+  void Resurvey();
+
+ private:
+  using Descriptor = client::Descriptor;
+
+  // Each level has workers of its own, since recovering one waits on the level above.
+  struct Lane {
+    Lane(Loop& loop, int64_t size) : stale(loop), workers(loop, size) {}
+    Flag stale;
+    Semaphore workers;
+  };
+
+  Lane& LaneOf(client::Level level) { return lanes_[static_cast<size_t>(level)]; }
+  Task<> Tend(client::Level level);
+  Task<absl::Status> Survey(client::Level level);
+  void Inspect(Descriptor tablet, std::vector<Descriptor>& movable);
+  void Rebalance(std::vector<Descriptor> movable);
+  Task<> Pursue(client::TabletId id, client::Level level, Task<absl::Status> work);
+
+  Task<absl::Status> Recover(Descriptor tablet);
+  Task<absl::Status> Move(Descriptor tablet, Server to);
+  Task<absl::Status> Assign(Descriptor tablet, Server to);
+  template <typename Request>
+  Task<absl::StatusOr<typename Request::Reply>> Ask(Server server, const Request& request);
+
+  rpc::Endpoint& endpoint_;
+  Env& env_;
+  const Settings& settings_;
+  Duration request_timeout_;
+  client::Catalog catalog_;
+  Roster roster_;
+  Fencer fencer_;
+  Balance balance_;
+  std::array<Lane, client::kLevels.size()> lanes_;
+  std::set<client::TabletId> in_hand_;
+  bool more_to_move_ = false;
+  Scope moves_{env_};
+  Scope scope_{env_};
+  rpc::Service service_;
+};
+
+}  // namespace tabletop::master

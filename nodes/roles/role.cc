@@ -1,0 +1,38 @@
+#include "nodes/roles/role.h"
+
+#include "engine/paxos/replica.h"
+#include "nodes/files/chunkserver/chunkserver.h"
+#include "nodes/files/master/master.h"
+#include "nodes/lock/server/server.h"
+#include "nodes/master/master.h"
+#include "nodes/tablet/server.h"
+
+namespace tabletop::roles {
+
+Task<absl::Status> Format(Env& env, ClusterConfig cluster, NodeConfig node) {
+  if (node.role == Role::kLock) co_return co_await lock::Format(env, cluster.id, cluster.lock_cell, node.seat);
+  if (node.role != Role::kFileMaster) co_return absl::OkStatus();
+  co_return co_await paxos::Format(env, cluster.id, files::MasterGroup(cluster.file_masters), node.seat);
+}
+
+Task<> Run(Env& env, ClusterConfig cluster, NodeConfig node) {
+  rpc::Endpoint endpoint(env, cluster.id);
+  const Settings& settings = cluster.settings;
+  switch (node.role) {
+    case Role::kLock:
+      co_return co_await lock::RunServer(endpoint, cluster.lock_cell, node.seat, settings.lock, settings.paxos);
+    case Role::kFileMaster:
+      co_return co_await files::RunMaster(endpoint, cluster.file_masters, node.seat, settings.files, settings.paxos);
+    case Role::kChunkserver:
+      co_return co_await files::RunChunkserver(endpoint, cluster.file_masters, node.location, settings.files);
+    case Role::kMaster:
+    case Role::kTabletServer:
+      client::Client client(endpoint, cluster.ForClient());
+      files::Client files(endpoint, cluster.file_masters, node.location, settings.files);
+      co_await (node.role == Role::kMaster
+                    ? master::RunMaster(endpoint, client, files, settings.master)
+                    : tablet::RunServer(endpoint, client, files, settings.tablet, settings.storage));
+  }
+}
+
+}  // namespace tabletop::roles

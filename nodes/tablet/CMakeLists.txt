@@ -1,0 +1,1 @@
+tabletop_library(tablet tabletop::client tabletop::files_client tabletop::storage)

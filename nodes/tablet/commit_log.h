@@ -1,0 +1,74 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "engine/runtime/scope.h"
+#include "engine/storage/row_edit.h"
+#include "nodes/files/client/client.h"
+#include "nodes/tablet/completions.h"
+#include "nodes/tablet/settings.h"
+
+namespace tabletop::tablet {
+
+// It names a row and no tablet, so it can be replayed into whichever tablet has the row by then.
+struct LogRecord {
+  TableId table;
+  storage::RowEdit edit;
+  client::MutationId id;
+  Completion completion;
+  TT_FIELDS(table, edit, id, completion);
+};
+
+// One log for many tablets. Records that come while a batch is being synced go out together in the next.
+class CommitLog {
+ public:
+  CommitLog(Env& env, files::Client& files, const Settings& settings, client::LogId id, std::function<void()> on_roll);
+
+  client::LogId id() const { return id_; }
+  // Every record before this point has been applied, and none after it.
+  client::LogPosition end() const { return end_; }
+
+  // Makes the record durable, and then calls `apply`, in the order of the log. It cannot fail: if the log is fenced or
+  // stalls, the process exits, and what became of the record is for recovery to find.
+  Task<> Commit(const LogRecord& record, absl::FunctionRef<void()> apply);
+
+  // Waits until no record is waiting, or until the deadline.
+  Task<> Drain(Time deadline);
+
+ private:
+  struct Waiter : Link {
+    absl::FunctionRef<void()> apply;
+    Wait durable;
+  };
+
+  Task<> WriteBatches();
+  Task<> WriteDurably(const std::string& batch);
+  Task<absl::Status> Append(const std::string& batch);
+  void Roll();
+
+  Env& env_;
+  files::Client& files_;
+  const Settings& settings_;
+  client::LogId id_;
+  std::function<void()> on_roll_;
+
+  client::LogPosition end_;
+  std::unique_ptr<files::Writer> segment_;  // Created when it is first needed.
+  std::string payload_;                     // Kept for its capacity.
+  std::string next_batch_;
+  Link next_waiters_;
+  Link waiters_;
+  Signal arrived_{env_};
+  Signal written_{env_};
+  Scope scope_{env_};
+};
+
+// Calls `visit` for each record of a fenced log from `redo` on. A missing or damaged part is an error, never an end.
+// A batch that had to be written again is visited twice.
+Task<absl::Status> ReadLog(files::Client& files, client::RedoPoint redo, absl::FunctionRef<void(LogRecord)> visit);
+
+}  // namespace tabletop::tablet

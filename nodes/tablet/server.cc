@@ -1,0 +1,92 @@
+#include "nodes/tablet/server.h"
+
+#include "engine/runtime/seam.h"
+#include "nodes/client/events.h"
+#include "nodes/client/paths.h"
+#include "nodes/tablet/tenancy.h"
+
+namespace tabletop::tablet {
+namespace {
+
+class Server {
+ public:
+  Server(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, lock::Session& session,
+         const Settings& settings, const storage::Settings& storage)
+      : env_(endpoint.env()),
+        catalog_(client),
+        cache_(storage.block_cache_size),
+        system_log_(env_, files, settings, {session.id(), true}, [this] { tenancy_.OnLogRolled(); }),
+        user_log_(env_, files, settings, {session.id(), false}, [this] { tenancy_.OnLogRolled(); }),
+        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, system_log_, user_log_},
+        tenancy_(endpoint, context_, open_),
+        service_(endpoint) {
+    service_.Serve(this, &Server::OnReadRow);
+    service_.Serve(this, &Server::OnMutate);
+    service_.Serve(this, &Server::OnScan);
+  }
+
+  // Taking the lock is what shows the server to the master.
+  Task<> Run() {
+    const client::Server self{context_.server(), env_.address()};
+    if (!(co_await context_.session.Acquire(client::ServerLock(self.id), Encode(self))).ok()) co_return;
+    env_.Emit(client::ServerStarted{self.id});
+    co_await env_.stop_requested().Raised();
+    co_await tenancy_.Evacuate();
+  }
+
+  // Writes that are on their way to the log can still be answered, which spares their clients a retry.
+  Task<> FinishWrites() {
+    const Time deadline = env_.Now() + 1s;
+    co_await system_log_.Drain(deadline);
+    co_await user_log_.Drain(deadline);
+  }
+
+ private:
+  static absl::Status NotHere() { return absl::UnavailableError("its server does not have it open"); }
+
+  Task<absl::StatusOr<Row>> OnReadRow(const client::ReadRowRequest& request) {
+    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.row);
+    if (tablet == nullptr) co_return NotHere();
+    co_return co_await tablet->Read(request);
+  }
+
+  Task<absl::StatusOr<client::MutateRequest::Reply>> OnMutate(const client::MutateRequest& request) {
+    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.change.row);
+    if (tablet == nullptr) co_return NotHere();
+    co_return co_await tablet->Mutate(request);
+  }
+
+  Task<absl::StatusOr<client::ScanRequest::Reply>> OnScan(client::ScanRequest request) {
+    const bool by_cursor = request.scan != 0 && Planted<"scan-retry-skips-batch">();
+    if (by_cursor) request.range.start = std::max(request.range.start, cursors_[request.scan]);
+    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.range.start);
+    if (tablet == nullptr) co_return NotHere();
+    auto batch = co_await tablet->Scan(request);
+    if (by_cursor && batch.ok()) cursors_[request.scan] = batch->resume.value_or("");
+    co_return batch;
+  }
+
+  Env& env_;
+  client::Catalog catalog_;
+  storage::BlockCache cache_;
+  CommitLog system_log_;
+  CommitLog user_log_;
+  Context context_;
+  TabletMap open_;
+  Tenancy tenancy_;
+  std::map<uint64_t, std::string> cursors_;  // Only the planted bug keeps any.
+  rpc::Service service_;
+};
+
+}  // namespace
+
+Task<> RunServer(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, Settings settings,
+                 storage::Settings storage) {
+  const std::unique_ptr<lock::Session> session = co_await lock::Session::Open(client.cell());
+  Server server(endpoint, client, files, *session, settings, storage);
+  co_await Race(endpoint.env(), server.Run(), session->Ended());
+  co_await server.FinishWrites();
+  co_await session->Close();
+}
+
+}  // namespace tabletop::tablet

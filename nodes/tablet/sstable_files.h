@@ -1,0 +1,17 @@
+// The storage engine's SSTables, kept in the file service.
+#pragma once
+
+#include <string>
+
+#include "engine/storage/merge.h"
+#include "nodes/tablet/context.h"
+
+namespace tabletop::tablet {
+
+Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, client::SstableRef ref);
+
+// Writes the merge to a new file, and opens it. The file counts for nothing until a descriptor names it.
+Task<absl::StatusOr<storage::SstableRef>> WriteSstable(const Context& context, TableId table, std::string path,
+                                                       const storage::Merge& merge, std::string attachment);
+
+}  // namespace tabletop::tablet

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <memory>
+#include <string_view>
+
+#include "engine/storage/store.h"
+#include "nodes/tablet/completions.h"
+#include "nodes/tablet/context.h"
+
+namespace tabletop::tablet {
+
+// The read and write paths of one range of rows. Its Keeper does everything else.
+class Tablet {
+ public:
+  // `applied` is the stamp of the last write in `store`.
+  Tablet(const Context& context, TableId table, storage::Store store, Completions completions, Stamp applied);
+
+  TableId table() const { return table_; }
+  const KeyRange& range() const { return store_.range(); }
+
+  // Each is for a row that is in the range when it is called.
+  Task<absl::StatusOr<Row>> Read(const client::ReadRowRequest& request);
+  Task<absl::StatusOr<client::ScanRequest::Reply>> Scan(const client::ScanRequest& request);
+  Task<absl::StatusOr<client::MutateRequest::Reply>> Mutate(const client::MutateRequest& request);
+
+  // Applies a record of an earlier owner's log, unless it is another tablet's or applied already. Says whether it did.
+  bool Replay(const LogRecord& record);
+
+  storage::Store& store() { return store_; }
+  const Completions& completions() const { return completions_; }
+  Stamp applied() const { return applied_; }
+  ByteCount unflushed_bytes() const { return store_.memtable_bytes() + store_.frozen_bytes(); }
+  // Raised when a flush may be due.
+  Flag& flush_wanted() { return flush_wanted_; }
+
+  // Holds new writes back, and waits for those under way. Follow it with Split or Close.
+  Task<> Quiesce();
+  // Gives away the rows before `key`, and takes writes again.
+  std::shared_ptr<Tablet> Split(std::string_view key);
+  // Answers nothing more.
+  void Close();
+
+ private:
+  enum class State { kServing, kQuiescing, kClosed };
+
+  absl::Status CheckServing(std::string_view row) const;
+  absl::Status Admit(const RowChange& change) const;
+  Stamp NextStamp();
+  void Apply(const LogRecord& record);
+
+  const Context& context_;
+  TableId table_;
+  storage::Store store_;
+  Completions completions_;
+  Stamp applied_;
+  Stamp issued_;
+
+  State state_ = State::kServing;
+  absl::flat_hash_set<std::string_view, std::hash<std::string_view>, std::equal_to<>> locked_rows_;
+  Signal unlocked_{context_.env};
+  Flag flush_wanted_{context_.env};
+};
+
+}  // namespace tabletop::tablet

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "engine/rpc/service.h"
+#include "nodes/tablet/tablet_map.h"
+
+namespace tabletop::tablet {
+
+// Takes tablets on and gives them up, as the master asks. A tablet's stay goes: claim, recover, serve, unload.
+class Tenancy {
+ public:
+  Tenancy(rpc::Endpoint& endpoint, const Context& context, TabletMap& open);
+
+  // Has each tablet see whether it is holding on to too much log.
+  void OnLogRolled();
+  // Takes no more tablets, and unloads those that it has.
+  Task<> Evacuate();
+
+ private:
+  struct Stay {
+    Stay(Loop& loop, client::Descriptor tablet)
+        : descriptor(std::move(tablet)), claimed(loop), leave(loop), over(loop) {}
+
+    client::Descriptor descriptor;  // As claimed; and once it is over, as left.
+    std::shared_ptr<Tablet> tablet;
+    Flag claimed;  // Or it is over.
+    Flag leave;
+    Flag over;
+  };
+
+  Task<absl::StatusOr<Empty>> OnLoad(client::LoadRequest request);
+  Task<absl::StatusOr<client::Descriptor>> OnUnload(const client::UnloadRequest& request);
+
+  std::shared_ptr<Stay> Begin(client::Descriptor descriptor, std::shared_ptr<Tablet> tablet);
+  Task<> Host(std::shared_ptr<Stay> stay);
+  Task<> Load(Stay& stay);
+  Task<> Serve(Stay& stay);
+
+  rpc::Endpoint& endpoint_;
+  const Context& context_;
+  TabletMap& open_;
+  std::map<client::TabletId, std::shared_ptr<Stay>> stays_;
+  Address master_;  // The last that asked for a load.
+  bool evacuating_ = false;
+  Scope scope_{context_.env};
+  rpc::Service service_;
+};
+
+}  // namespace tabletop::tablet
