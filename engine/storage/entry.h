@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "engine/model/row.h"
@@ -49,5 +50,11 @@ struct RowSample {
   std::string_view row;
   ByteCount bytes = 0;
 };
+
+inline ByteCount TotalBytes(std::span<const RowSample> samples) {
+  ByteCount total = 0;
+  for (const RowSample& sample : samples) total += sample.bytes;
+  return total;
+}
 
 }  // namespace tabletop::storage

@@ -17,17 +17,22 @@ struct SstableRef {
   std::shared_ptr<const Sstable> sstable;
   std::string name;  // The caller's; the engine uses it only in errors.
   KeyRange range;    // Rows outside it do not count.
+
+  // About the size of the entries that count, before compression.
+  ByteCount Bytes() const;
 };
 
 // Some or all of a tablet's data, oldest first. Holding it keeps that data readable, whatever the tablet does next.
 struct Layers {
   Schema schema;
   KeyRange range;
-  std::vector<SstableRef> sstables;
+  std::vector<SstableRef> sstables;  // Their ranges lie within that one.
   std::vector<std::shared_ptr<const Memtable>> memtables;
 
   // The highest stamp that went into any of them.
   Stamp LastStamp() const;
+  // Rows from every layer, within the range and in no order. It walks the memtables.
+  std::vector<RowSample> Sample() const;
   // About the size of the entries within the range, before compression.
   ByteCount Bytes() const;
 };

@@ -30,11 +30,9 @@ class Sstable {
   Stamp last_stamp() const { return directory_.last_stamp; }
   ByteCount file_size() const { return source_->size(); }
 
-  // False only if it has no such row. `hash` is HashRow(row).
-  bool MayHold(std::string_view row, uint64_t hash) const;
-  // An estimate of the entries' size, which adds up when a range is split.
-  ByteCount BytesWithin(const KeyRange& range) const;
-  // The samples that make up that estimate.
+  // False only if it has no row with this HashRow.
+  bool MayHold(uint64_t row_hash) const;
+  // A few of its rows in `range`. Their sizes estimate the range's, and add up when a range is split.
   std::vector<RowSample> Sample(const KeyRange& range) const;
 
  private:
@@ -57,9 +55,10 @@ class Sstable {
   std::unique_ptr<Source> source_;
   BlockCache& cache_;
   Directory directory_;
-  std::shared_ptr<const Block> bounds_;          // What the extents view.
-  std::vector<Extent> extents_;                  // One for each block,
-  mutable std::vector<BlockCache::Slot> slots_;  // and likewise.
+  std::shared_ptr<const Block> bounds_;  // What the extents view.
+  // One of each for every block.
+  std::vector<Extent> extents_;
+  mutable std::vector<BlockCache::Slot> slots_;
 };
 
 }  // namespace tabletop::storage

@@ -38,14 +38,14 @@ class Store {
   const Schema& schema() const { return layers_->schema; }
   const KeyRange& range() const { return layers_->range; }
   const std::vector<SstableRef>& sstables() const { return layers_->sstables; }
-  // No edit that it has ever held had a higher stamp.
+  // No put or tombstone that it has ever held had a higher stamp.
   Stamp LastStamp() const { return layers_->LastStamp(); }
 
   // A row's edits must come in the order of their stamps, though replaying the latest of them again is harmless. An
   // edit outside the range is ignored, so the child of a split can replay its parent's log.
   void Apply(const RowEdit& edit);
 
-  // A read sees the edits applied before this call and no later ones, and may outlive the Store. A row that does not
+  // A read sees the edits applied before it starts and no later ones, and may outlive the Store. A row that does not
   // exist has no cells. OUT_OF_RANGE for a row outside the range; NOT_FOUND for an unknown family.
   Task<absl::StatusOr<Row>> ReadRow(std::string_view key, const ReadOptions& options = {}) const;
   // Whole rows of the part of `range` that is here, until there are `row_limit` or their sizes reach `byte_limit` (0 is

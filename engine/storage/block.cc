@@ -1,0 +1,124 @@
+#include "engine/storage/block.h"
+
+#include <algorithm>
+#include <protozero/buffer_string.hpp>
+#include <protozero/varint.hpp>
+
+#include "engine/runtime/codec.h"
+
+namespace tabletop::storage {
+namespace {
+
+// An entry's first byte is its kind and these. It leaves out the row or column that it shares with the one before.
+constexpr uint8_t kKindMask = 3;
+constexpr uint8_t kNewRow = 4;
+constexpr uint8_t kNewColumn = 8;
+
+void PutNumber(std::string& out, uint64_t number) { protozero::add_varint_to_buffer(&out, number); }
+
+void PutText(std::string& out, std::string_view text) {
+  PutNumber(out, text.size());
+  out += text;
+}
+
+// These take from the front of `in`. Like protozero, they throw if it is too short.
+std::string_view TakeBytes(std::string_view& in, uint64_t size) {
+  if (size > in.size()) throw protozero::end_of_buffer_exception();
+  const std::string_view bytes(in.data(), size);
+  in.remove_prefix(size);
+  return bytes;
+}
+
+uint64_t TakeNumber(std::string_view& in) {
+  const char* next = in.data();
+  const uint64_t number = protozero::decode_varint(&next, in.data() + in.size());
+  in.remove_prefix(next - in.data());
+  return number;
+}
+
+std::string_view TakeText(std::string_view& in) { return TakeBytes(in, TakeNumber(in)); }
+
+template <typename Word>
+Word TakeFixed(std::string_view& in) {
+  return LoadFixed<Word>(TakeBytes(in, sizeof(Word)).data());
+}
+
+// `entry` holds the one before.
+void TakeEntry(std::string_view& in, Entry& entry) {
+  const auto flags = TakeFixed<uint8_t>(in);
+  Key& key = entry.key;
+  key.kind = static_cast<Kind>(flags & kKindMask);
+  if (flags & kNewRow) key.row = TakeText(in);
+  if (flags & kNewColumn) {
+    key.family = {TakeNumber(in)};
+    key.qualifier = TakeText(in);
+  }
+  key.timestamp = TakeFixed<Timestamp>(in);
+  key.stamp.time = TakeFixed<uint64_t>(in);
+  key.stamp.site = static_cast<uint32_t>(TakeNumber(in));
+  entry.value = key.kind == Kind::kCell ? TakeText(in) : std::string_view();
+  entry.oldest = key.kind == Kind::kColumnTombstone ? TakeFixed<Timestamp>(in) : 0;
+}
+
+}  // namespace
+
+void BlockBuilder::Add(const Entry& entry) {
+  const Key& key = entry.key;
+  const bool new_row = bytes_.empty() || key.row != last_.row;
+  const bool new_column = new_row || key.family != last_.family || key.qualifier != last_.qualifier;
+  bytes_ += static_cast<char>(static_cast<uint8_t>(key.kind) | (new_row ? kNewRow : 0) | (new_column ? kNewColumn : 0));
+  if (new_row) {
+    PutText(bytes_, key.row);
+    row_ = key.row;
+  }
+  if (new_column) {
+    PutNumber(bytes_, key.family.value);
+    PutText(bytes_, key.qualifier);
+    qualifier_ = key.qualifier;
+  }
+  AppendFixed(bytes_, key.timestamp);
+  AppendFixed(bytes_, key.stamp.time);
+  PutNumber(bytes_, key.stamp.site);
+  if (key.kind == Kind::kCell) PutText(bytes_, entry.value);
+  if (key.kind == Kind::kColumnTombstone) AppendFixed(bytes_, entry.oldest);
+  last_ = {row_, key.family, qualifier_, key.timestamp, key.kind, key.stamp};
+}
+
+absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
+  auto block = std::make_shared<Block>();
+  block->bytes_ = std::move(bytes);
+  try {
+    Entry entry;
+    for (std::string_view rest = block->bytes_; !rest.empty(); TakeEntry(rest, entry)) {
+      if (rest.front() & kNewRow) block->rows_.push_back(block->bytes_.size() - rest.size());
+    }
+  } catch (const protozero::exception&) {
+    return absl::DataLossError("a block's entries are malformed");
+  }
+  return block;
+}
+
+BlockReader::BlockReader(std::shared_ptr<const Block> block) : block_(std::move(block)), rest_(block_->bytes_) {}
+
+bool BlockReader::Next() {
+  if (rest_.empty()) return false;
+  TakeEntry(rest_, entry_);
+  return true;
+}
+
+bool BlockReader::Seek(const Key& target) {
+  if (entry_.key.row != target.row) {
+    const std::string_view bytes = block_->bytes_;
+    const auto start = std::ranges::partition_point(block_->rows_, [&](uint32_t offset) {
+      std::string_view after_flags = bytes.substr(offset + 1);
+      return TakeText(after_flags) < target.row;
+    });
+    rest_ = bytes.substr(start == block_->rows_.end() ? bytes.size() : *start);
+  }
+  while (Next()) {
+    if (entry_.key >= target) return true;
+  }
+  return false;
+}
+
+}  // namespace tabletop::storage
