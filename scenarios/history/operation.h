@@ -72,7 +72,7 @@ std::optional<int64_t> AsNumber(std::string_view text);
 
 // For people: quoted, and cut short if it is long.
 std::string Summarize(const Value& value);
-// For people: `client 3 wrote "a" from 10ns to 20ns`.
+// For people: `client 3's write of "a" [10ns, 20ns]`.
 std::string Summarize(const Operation& operation);
 
 }  // namespace tabletop::history

@@ -10,9 +10,9 @@ namespace tabletop::history {
 
 // A row for which no order of its operations was found.
 struct Violation {
-  std::string row;
   bool proven = true;                 // If not, the search reached its bound, and an order may exist.
-  std::vector<Operation> operations;  // The few that cannot be ordered, by start.
+  Operation culprit;                  // The first that could not be fitted in.
+  std::vector<Operation> operations;  // It and the few that it conflicts with, by start.
 };
 
 struct Verdict {
@@ -23,6 +23,7 @@ struct Verdict {
   int64_t bad_rows = 0;
   std::vector<Violation> violations;  // Of the first few bad rows.
 
+  void Add(Violation violation);
   bool linearizable() const { return bad_rows == 0; }
   // For people, with no final newline: one line if it is linearizable, and else the violations' operations too.
   std::string Explain() const;
