@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "engine/runtime/setting.h"
@@ -9,6 +10,9 @@
 
 namespace tabletop::spec {
 
+inline constexpr int64_t kMaxMachines = 20'000;
+inline constexpr size_t kMaxSeats = 9;  // For each role.
+
 // The machine of each seat of the roles that have several. Every machine also runs a chunkserver and a tablet server.
 struct Seats {
   std::vector<sim::MachineIndex> lock;
@@ -16,11 +20,20 @@ struct Seats {
   std::vector<sim::MachineIndex> master;
 };
 
+// A key of [cluster] that says where a role runs.
+struct SeatKey {
+  std::string_view name;
+  std::vector<sim::MachineIndex> Seats::* machines;
+  uint32_t usual_count;
+  std::string_view holder;
+};
+
+inline constexpr SeatKey kSeatKeys[] = {{"lock_machines", &Seats::lock, 5, "lock cell"},
+                                        {"file_master_machines", &Seats::file_master, 5, "file master"},
+                                        {"master_machines", &Seats::master, 3, "master"}};
+
 // The [cluster] table.
 struct Cluster {
-  static constexpr uint32_t kPaxosReplicas = 5;
-  static constexpr uint32_t kMasters = 3;
-
   int64_t pdus = 3;
   int64_t racks_per_pdu = 2;
   int64_t machines_per_rack = 4;

@@ -5,17 +5,21 @@
 #include <string>
 #include <string_view>
 
+#include "engine/runtime/status.h"
+
 namespace tabletop::spec {
 
 struct Figure {
   enum class Unit { kCount, kBytes, kSeconds, kShare };
 
   std::string_view name;
-  Unit unit;
+  Unit unit = Unit::kCount;
 };
 
 // Those that describe the service, then the counters.
 std::span<const Figure> Figures();
+// Those of them that count what the servers did.
+std::span<const Figure> Counters();
 // Null if there is none.
 const Figure* FindFigure(std::string_view name);
 
@@ -31,7 +35,8 @@ struct Bound {
   bool Admits(double measured) const { return side == Side::kMin ? measured >= value : measured <= value; }
 };
 
-// Exactly, as a scenario would write it.
+// "15s", "64KiB", "0.99" or "12", to and from a number of the unit.
+absl::StatusOr<double> ParseFigure(Figure::Unit unit, std::string_view text);
 std::string FormatFigure(Figure::Unit unit, double value);
 
 }  // namespace tabletop::spec

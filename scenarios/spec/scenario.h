@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "faults/plan/fault.h"
+#include "faults/fault.h"
 #include "nodes/roles/settings.h"
 #include "scenarios/spec/cluster.h"
 #include "scenarios/spec/figure.h"
@@ -17,8 +17,6 @@
 
 namespace tabletop::spec {
 
-inline constexpr int64_t kMaxMachines = 20'000;
-inline constexpr size_t kMaxSeats = 9;
 inline constexpr size_t kMaxWorkloads = 64;
 inline constexpr int64_t kMaxClients = 20'000;   // Over all workloads.
 inline constexpr int64_t kMaxRows = 10'000'000;  // Likewise.
@@ -59,6 +57,7 @@ struct RandomParts {
   bool faults = false;
   bool nudges = false;
 
+  std::vector<Setting> List();
   bool any() const { return cluster || settings || workloads || faults || nudges; }
 };
 

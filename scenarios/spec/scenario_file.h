@@ -20,12 +20,9 @@ absl::StatusOr<Scenario> Parse(std::string_view text, std::string_view file_name
 absl::StatusOr<Scenario> Load(const std::string& path_or_name, const std::vector<std::string>& overrides = {});
 
 // Text that parses to the very same scenario. Keys at their defaults are left out, but for `duration` and `seed`.
-std::string Format(const Scenario& scenario);
+std::string Format(Scenario scenario);
 
 // Writes Format's text to `path`.
 absl::Status Save(const Scenario& scenario, const std::string& path);
-
-// INVALID_ARGUMENT, with a suggestion, unless `bug` is empty or planted in this program.
-absl::Status CheckBug(std::string_view bug);
 
 }  // namespace tabletop::spec
