@@ -1,0 +1,1 @@
+tabletop_library(pool tabletop::runtime)

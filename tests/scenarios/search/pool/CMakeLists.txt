@@ -1,0 +1,1 @@
+tabletop_test(pool tabletop::pool)
