@@ -1,1 +1,1 @@
-tabletop_library(faults tabletop::sim)
+tabletop_library(faults tabletop::sim tabletop::client tabletop::files_chunkserver tabletop::lock_server)

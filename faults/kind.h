@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/runtime/setting.h"
@@ -10,18 +11,21 @@
 namespace tabletop::faults {
 
 class Blow;
+struct Risk;
 
 // One kind of fault. To add one, define it beside its like (machine_faults.cc, network_faults.cc, disk_faults.cc) and
 // give it a line in kind.cc.
 struct Kind {
   std::string_view name;
   std::string_view summary;
-  // Its own keys, bound to `fault`, and their defaults as text.
+  // Its own keys, bound to `fault`, and the default of one that needs it.
   std::vector<Setting> (*keys)(Fault& fault) = [](Fault&) { return std::vector<Setting>(); };
-  std::string_view defaults;  // "rate=0.1 direction=both"
+  std::pair<std::string_view, std::string_view> preset;
   // Gives its own keys random values that are within the fault budget.
   void (*randomize)(Fault& fault, Random& random) = [](Fault&, Random&) {};
   void (*inflict)(Blow& blow) = nullptr;
+  // For a kind whose whole strike can exceed the fault budget.
+  Risk (*assess)(const Blow& blow) = nullptr;
   bool has_peer = false;
   bool momentary = false;  // Without `for`, it is lifted at once.
 };

@@ -100,6 +100,7 @@ void Process::Receive(const Process& from, std::string bytes) {
     if (inbox_.size() < kInboxSize) inbox_.push_back({&from, std::move(bytes)});
     return;
   }
+  ++received_;
   simulator_.recorder_.RecordMessage(from, *this, bytes);
   incarnation_->Deliver(from.address(), std::move(bytes));
   TakeTurn();

@@ -39,6 +39,8 @@ class Process final : private Scheduler::Job {
   bool paused() const { return pauses_ > 0; }
   // How many times it has started.
   uint64_t starts() const { return starts_; }
+  // How many messages it has been handed.
+  uint64_t received() const { return received_; }
   // Whether its current run has called its disk.
   bool uses_disk() const;
 
@@ -92,6 +94,7 @@ class Process final : private Scheduler::Job {
   std::vector<Letter> inbox_;  // What arrived during a pause.
   Time next_start_;
   uint64_t starts_ = 0;
+  uint64_t received_ = 0;
   int holds_ = 0;
   int pauses_ = 0;
 };

@@ -1,0 +1,171 @@
+#include "faults/chunk_ledger.h"
+
+#include <fmt/core.h>
+
+#include "nodes/files/chunkserver/replica_format.h"
+#include "nodes/files/client/events.h"
+
+namespace tabletop::faults {
+namespace {
+
+using Level = Risk::Level;
+
+// A chunkserver's other files say whose disk it is, so damage to one may cost it all its replicas.
+bool TakesAllReplicas(const Loss& loss, const sim::Process& holder) {
+  return loss.TakesDiskOf(holder) || (loss.owner == &holder && !files::ParseReplicaName(loss.file));
+}
+
+bool TakesReplica(const Loss& loss, const sim::Process& holder, files::ChunkId chunk) {
+  return TakesAllReplicas(loss, holder) || (loss.owner == &holder && files::ParseReplicaName(loss.file) == chunk);
+}
+
+bool HasDamagedLabel(const sim::Process& holder) {
+  return std::ranges::any_of(holder.directory().files(), [](const auto& entry) {
+    return entry.second->damaged() && !files::ParseReplicaName(entry.first);
+  });
+}
+
+// Only what would outlast a power cut counts, so bytes that a failed sync left in the cache do not.
+bool HoldsCurrentReplica(const sim::Process& holder, files::ChunkId chunk, const files::Contents& sealed) {
+  const std::string name = files::ReplicaName(chunk);
+  const std::shared_ptr<sim::StoredFile> file = holder.directory().Find(name);
+  const auto durable = holder.directory().durable_files().find(name);
+  return durable != holder.directory().durable_files().end() && durable->second == file && !file->damaged() &&
+         !HasDamagedLabel(holder) && files::ScanReplica(chunk, file->ReadDurable()).index.contents().Covers(sealed);
+}
+
+}  // namespace
+
+void ChunkLedger::Observe(const sim::Process& process, const Event& event) {
+  std::vector<files::ChunkId> going;
+  if (const auto* removed = event.As<files::FileRemoved>();
+      removed != nullptr && census_.files().contains(removed->path)) {
+    going = census_.files().at(removed->path).chunks;
+  }
+  if (census_.Observe(event)) {
+    for (const files::ChunkId chunk : going) struck_off_.erase(chunk);
+    if (const auto* opened = event.As<files::ChunkOpened>()) ObserveChain(opened->replicas);
+    if (const auto* sealed = event.As<files::ChunkSealed>()) struck_off_.erase(sealed->chunk);
+  } else if (const auto* admitted = event.As<files::DiskAdmitted>()) {
+    ChunkserverAt(process.address()).disk = admitted->disk;
+  } else if (const auto* dead = event.As<files::ChunkserverDead>()) {
+    ChunkserverAt(dead->address).loss_unnoticed = false;
+  } else if (const auto* trimmed = event.As<files::ReplicaTrimmed>()) {
+    if (census_.chunks().contains(trimmed->chunk)) struck_off_[trimmed->chunk].insert(trimmed->from);
+  } else if (const auto* repaired = event.As<files::ChunkRepaired>()) {
+    if (struck_off_.contains(repaired->chunk)) struck_off_[repaired->chunk].erase(repaired->to);
+    Chunkserver& server = ChunkserverAt(repaired->to);
+    if (server.disk) server.loss_unnoticed = false;
+  }
+}
+
+ChunkLedger::Chunkserver& ChunkLedger::ChunkserverAt(Address address) {
+  Chunkserver& server = chunkservers_[address];
+  server.process = simulator_.FindProcess(address);
+  TT_CHECK(server.process != nullptr);
+  return server;
+}
+
+void ChunkLedger::ObserveChain(const std::vector<files::Server>& chain) {
+  for (const files::Server& link : chain) {
+    Chunkserver& server = ChunkserverAt(link.address);
+    if (lost_disks_.contains(link.disk) || server.process->machine().drive().broken()) continue;
+    if (!server.disk) server.disk = link.disk;  // It crashed before it could tell of its admission.
+    if (server.disk == link.disk) server.loss_unnoticed = false;
+  }
+}
+
+Risk ChunkLedger::Assess(const Loss& loss) const {
+  const bool whole_disks = std::ranges::any_of(
+      chunkservers_, [&](const auto& entry) { return TakesAllReplicas(loss, *entry.second.process); });
+  const std::optional<files::ChunkId> only = files::ParseReplicaName(loss.file);
+  if (!whole_disks && !only) return {};
+
+  // The master may put a chunk on two such disks, and that chunk could then never be sealed.
+  const size_t misleading = CountMisleadingDisks(loss);
+  Risk risk{whole_disks && misleading > 1 ? Level::kLatent : Level::kNone};
+  const auto assess = [&](files::ChunkId id, const files::Census::Chunk& chunk) {
+    risk.Include(chunk.sealed ? AssessSealed(id, chunk, loss, misleading) : AssessOpen(id, chunk, loss));
+  };
+  if (whole_disks) {
+    for (const auto& [id, chunk] : census_.chunks()) {
+      if (risk.level != Level::kBeyond) assess(id, chunk);
+    }
+  } else if (census_.chunks().contains(*only)) {
+    assess(*only, census_.chunks().at(*only));
+  } else {
+    risk.Include({Level::kLatent});  // It may be a spare that is about to join a file.
+  }
+  return risk;
+}
+
+// Disks that the master may take for sound, although they would be gone or doomed after `loss`.
+size_t ChunkLedger::CountMisleadingDisks(const Loss& loss) const {
+  return std::ranges::count_if(chunkservers_, [&](const auto& entry) {
+    const Chunkserver& server = entry.second;
+    return server.loss_unnoticed || TakesAllReplicas(loss, *server.process) || HasDamagedLabel(*server.process);
+  });
+}
+
+bool ChunkLedger::IsStruckOff(files::ChunkId chunk, const Chunkserver& server) const {
+  const auto found = struck_off_.find(chunk);
+  return found != struck_off_.end() && found->second.contains(server.process->address());
+}
+
+// Every acknowledged byte is synced on the whole chain, so a replica counts until its storage is harmed. A reported I/O
+// error is no harm: it can only cost bytes that were never acknowledged.
+Risk ChunkLedger::AssessOpen(files::ChunkId id, const files::Census::Chunk& chunk, const Loss& loss) const {
+  size_t taken = 0;
+  size_t left = 0;
+  for (const files::Server& link : chunk.chain) {
+    const Chunkserver& server = chunkservers_.at(link.address);
+    if (server.disk != link.disk || IsStruckOff(id, server) || HasDamagedLabel(*server.process)) continue;
+    ++(TakesReplica(loss, *server.process, id) ? taken : left);
+  }
+  if (taken == 0 || left >= 2) return {};
+  return {Level::kBeyond, fmt::format("the open chunk {} of {} keeps {} of its replicas, and needs 2", id.value,
+                                      Quote(chunk.path), left)};
+}
+
+Risk ChunkLedger::AssessSealed(files::ChunkId id, const files::Census::Chunk& chunk, const Loss& loss,
+                               size_t misleading) const {
+  const std::string name = files::ReplicaName(id);
+  std::vector<const Chunkserver*> taken;
+  for (const auto& [address, server] : chunkservers_) {
+    if (TakesReplica(loss, *server.process, id) && server.process->directory().Find(name)) taken.push_back(&server);
+  }
+  if (taken.empty()) return {};
+
+  const auto counts = [&](const Chunkserver* server) {
+    return !IsStruckOff(id, *server) && HoldsCurrentReplica(*server->process, id, *chunk.sealed);
+  };
+  bool one_is_left = false;
+  for (const auto& [address, server] : chunkservers_) {
+    const std::shared_ptr<sim::StoredFile> file = server.process->directory().Find(name);
+    if (file == nullptr || TakesAllReplicas(loss, *server.process)) continue;
+    if (file->damaged() || TakesReplica(loss, *server.process, id)) {
+      ++misleading;
+    } else if (!one_is_left) {
+      one_is_left = counts(&server);
+    }
+  }
+  if (!one_is_left && std::ranges::any_of(taken, counts)) {
+    return {Level::kBeyond, fmt::format("chunk {} of {} has no intact replica left", id.value, Quote(chunk.path))};
+  }
+  // With a full set of bad replicas that it takes for good ones, the master may trim the last good one as surplus.
+  return {!one_is_left || misleading >= files::kCopies ? Level::kLatent : Level::kNone};
+}
+
+void ChunkLedger::Record(const Loss& loss) {
+  for (auto& [address, server] : chunkservers_) {
+    if (!loss.TakesDiskOf(*server.process) || !server.disk) continue;
+    lost_disks_.insert(std::exchange(server.disk, {}));
+    server.loss_unnoticed = true;
+  }
+  if (const std::optional<files::ChunkId> id = files::ParseReplicaName(loss.file)) {
+    const auto chunk = census_.chunks().find(*id);
+    if (chunk == census_.chunks().end() || !chunk->second.sealed) struck_off_[*id].insert(loss.owner->address());
+  }
+}
+
+}  // namespace tabletop::faults
