@@ -38,7 +38,8 @@ struct Options {
 Result Run(const spec::Scenario& scenario, const Options& options = {});
 
 // The "probes" check of a regression scenario, which `first` is a run of. It passes once this seed and the next few
-// have between them reached each of `expect.probes`, and passed.
-Verdict CheckProbes(const spec::Scenario& scenario, const Result& first);
+// have between them reached each of `expect.probes`, and passed. `run` runs those others.
+Verdict CheckProbes(const spec::Scenario& scenario, const Result& first,
+                    const std::function<Result(const spec::Scenario&)>& run);
 
 }  // namespace tabletop::runner
