@@ -79,8 +79,9 @@ void Core::On(Time now, const Message& message, Accept& accept) {
   if (accept.piece && !log_.Matches(accept.previous)) Assemble(*std::move(accept.piece));
   if (!log_.Matches(accept.previous)) {
     return SendOnceBound(message.from, Behind{promised_.ballot, accept.sent, GuessCommonSlot(accept.previous.slot),
-                                              incoming_.last.slot, incoming_.state.size()});
+                                              incoming_.fingerprint, incoming_.part.state.size()});
   }
+  incoming_ = {};
 
   Slot slot = accept.previous.slot;
   for (Entry& entry : accept.entries) {
@@ -100,10 +101,12 @@ void Core::On(Time now, const Message& message, Accept& accept) {
 }
 
 void Core::Assemble(Piece piece) {
-  if (piece.offset == 0 && piece.part.last != incoming_.last) incoming_ = {piece.part.last, piece.part.members};
-  if (piece.part.last != incoming_.last || piece.offset != incoming_.state.size()) return;
-  incoming_.state += piece.part.state;
-  if (piece.final) log_.Reset(std::make_shared<const Snapshot>(std::exchange(incoming_, {})));
+  if (piece.offset == 0 && piece.fingerprint != incoming_.fingerprint) {
+    incoming_ = {.part = {piece.part.last, piece.part.members}, .fingerprint = piece.fingerprint};
+  }
+  if (piece.fingerprint != incoming_.fingerprint || piece.offset != incoming_.part.state.size()) return;
+  incoming_.part.state += piece.part.state;
+  if (piece.final) log_.Reset(std::make_shared<const Snapshot>(std::exchange(incoming_, {}).part));
 }
 
 Slot Core::GuessCommonSlot(Slot mismatch) const {
@@ -140,7 +143,6 @@ void Core::SetPromise(Promised promised) {
   followed_.reset();
   leader_clock_ = Time::min();
   matched_ = acknowledged_ = 0;
-  incoming_ = {};  // Two leaders' snapshots of the same slot need not be the same bytes.
 }
 
 void Core::Broadcast(const Body& body) {

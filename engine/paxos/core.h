@@ -118,7 +118,7 @@ class Core {
   Time leader_clock_ = Time::min();  // The latest Accept::sent.
   Slot matched_ = 0;
   Slot acknowledged_ = 0;
-  Snapshot incoming_;
+  Piece incoming_;  // As much of a snapshot as has arrived.
 
   // On the way to office.
   Time canvass_at_;

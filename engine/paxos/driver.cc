@@ -116,8 +116,8 @@ Task<> Driver::KeepCompacting() {
     const Log& log = core_->log();
     const auto snapshot =
         std::make_shared<const Snapshot>(log.PositionAt(applied_), log.MembersAt(applied_), machine_.Snapshot());
-    // If this fails, the save that follows writes the snapshot itself, and answers for the disk.
-    (co_await store_.Stage(snapshot)).IgnoreError();
+    // A disk with no room for a snapshot may still have room for the log.
+    for (Backoff backoff(env_, 100ms, 10s); !(co_await store_.Stage(snapshot)).ok();) co_await backoff.Pause();
     core_->Compact(snapshot);
     turn_due_.NotifyAll();
   }

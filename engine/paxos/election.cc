@@ -20,12 +20,13 @@ void Core::StartCanvass(Time now) {
 
 // A replica answers even if it does not find itself among the members: the candidate's log may be the later one.
 void Core::On(Time now, const Message& message, const Canvass& canvass) {
-  if (!Loyal(now) && canvass.last >= log_.last()) SendOnceBound(message.from, Support{canvass.sent, promised_.ballot});
+  if (Loyal(now) || log_.members().empty() || canvass.last < log_.last()) return;
+  SendOnceBound(message.from, Support{canvass.sent, std::max(promised_.ballot, candidacy())});
 }
 
 void Core::On(Time now, const Message& message, const Support& support) {
   if (!canvassing_since_ || support.sent < std::max(*canvassing_since_, now - settings_.lease)) return;
-  highest_seen_ = std::max(highest_seen_, support.promised);
+  highest_seen_ = std::max(highest_seen_, support.highest);
   if (Counts(message.from, message.sender)) supporters_.set(message.from);
   if (Enough(supporters_)) Stand(now);
 }

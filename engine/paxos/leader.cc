@@ -48,10 +48,10 @@ void Leader::Receive(Time now, Seat from, MemberId sender, const Accepted& reply
 void Leader::Receive(Time now, Seat from, MemberId sender, const Behind& reply) {
   Follower* follower = Hear(now, from, sender, reply.sent);
   if (follower == nullptr || reply.sent < follower->batch_sent) return;
-  follower->sent = std::min(follower->sent, reply.slot);
+  if (!follower->snapshot) follower->sent = std::min(follower->sent, reply.slot);
   follower->matched = std::min(follower->matched, reply.slot);
   follower->busy = false;
-  follower->offset = follower->snapshot && follower->snapshot->last.slot == reply.snapshot ? reply.received : 0;
+  follower->offset = follower->snapshot && follower->fingerprint == reply.fingerprint ? reply.received : 0;
 }
 
 Leader::Follower* Leader::Hear(Time now, Seat from, MemberId sender, Time sent) {
@@ -73,6 +73,7 @@ void Leader::Tick(Time now) {
   if (const Slot held = MajorityReached(&Follower::matched, log_.saved(), Slot{0}); held >= opening_) log_.Commit(held);
   ChangeMembers();
   lease_end_ = MajorityReached(&Follower::granted, kNever, Time::min());
+  if (now >= expiry()) return;
   for (Seat seat = 0; seat < followers_.size(); ++seat) {
     if (seat != seat_) SendTo(now, seat);
   }
@@ -109,7 +110,7 @@ void Leader::ChangeMembers() {
 
 void Leader::SendTo(Time now, Seat seat) {
   Follower& follower = followers_[seat];
-  const bool has_news = !follower.busy && follower.sent < log_.last().slot;
+  const bool has_news = !follower.busy && (follower.snapshot || follower.sent < log_.last().slot);
   if (!has_news && now < follower.heartbeat_at) return;
 
   Accept accept{.asked = term_, .sent = now, .committed = log_.committed()};
@@ -132,8 +133,7 @@ void Leader::SendTo(Time now, Seat seat) {
 
 void Leader::Fill(Follower& follower, Accept& accept) {
   const ByteCount limit = Nudged<"paxos.small-batch">() ? batch_size_ / 8 : batch_size_;
-  if (follower.sent >= log_.base()) {
-    follower.snapshot = nullptr;
+  if (!follower.snapshot && follower.sent >= log_.base()) {
     accept.previous = log_.PositionAt(follower.sent);
     accept.entries = log_.Slice(follower.sent + 1, limit);
     follower.sent += accept.entries.size();
@@ -142,11 +142,13 @@ void Leader::Fill(Follower& follower, Accept& accept) {
   // A transfer that has begun keeps to its snapshot, or a busy group would never let it finish.
   if (!follower.snapshot || follower.offset == 0) {
     follower.snapshot = log_.snapshot();
+    follower.fingerprint = Checksum(follower.snapshot->state, follower.snapshot->last.slot);
     follower.offset = 0;
   }
   const Snapshot& whole = *follower.snapshot;
   accept.previous = whole.last;
   accept.piece = {.part = {whole.last, whole.members, whole.state.substr(follower.offset, limit)},
+                  .fingerprint = follower.fingerprint,
                   .offset = follower.offset,
                   .final = follower.offset + limit >= whole.state.size()};
   follower.sent = whole.last.slot;

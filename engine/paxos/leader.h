@@ -46,6 +46,7 @@ class Leader {
     Slot goal = 0;  // What was chosen when that batch left; a newcomer that reaches it has caught up.
 
     std::shared_ptr<const Snapshot> snapshot;  // The one that it is being sent.
+    uint64_t fingerprint = 0;
     ByteCount offset = 0;
   };
 

@@ -80,6 +80,8 @@ Task<> LeaderFinder::Search() {
 }
 
 Task<> LeaderFinder::AskAround() {
+  // All of them, because names may have stopped resolving by the time that another replica leads.
+  for (Seat seat = 0; seat < book_.size(); ++seat) book_.Refresh(seat);
   Scope asking(env_);
   asking.Spawn(AskLikely());
   co_await env_.Sleep(kHeadStart);

@@ -19,8 +19,8 @@ struct Canvass {
 
 struct Support {
   Time sent;
-  Ballot promised;
-  TT_FIELDS(sent, promised);
+  Ballot highest;  // That it has promised or stood for.
+  TT_FIELDS(sent, highest);
 };
 
 // Phase 1. Only a candidate whose log is as complete as the acceptor's gets an answer, so that carries no entries.
@@ -37,10 +37,11 @@ struct Promise {
 };
 
 struct Piece {
-  Snapshot part;  // Its `state` is the bytes from `offset` on.
+  Snapshot part;             // Its `state` is the bytes from `offset` on.
+  uint64_t fingerprint = 0;  // Of the whole. Two snapshots of one slot need not be the same bytes.
   ByteCount offset = 0;
   bool final = false;
-  TT_FIELDS(part, offset, final);
+  TT_FIELDS(part, fingerprint, offset, final);
 };
 
 // Phase 2, for the entries after `previous`, or with a piece of the snapshot that ends there. With neither it is a
@@ -68,9 +69,9 @@ struct Behind {
   Ballot ballot;
   Time sent;
   Slot slot = 0;
-  Slot snapshot = 0;  // The snapshot of which it has the first `received` bytes.
+  uint64_t fingerprint = 0;  // Of the snapshot of which it has the first `received` bytes.
   ByteCount received = 0;
-  TT_FIELDS(ballot, sent, slot, snapshot, received);
+  TT_FIELDS(ballot, sent, slot, fingerprint, received);
 };
 
 struct Outranked {

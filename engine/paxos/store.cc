@@ -130,9 +130,11 @@ Task<absl::Status> Store::StartGeneration(MemberId id, std::shared_ptr<const Sna
 }
 
 Task<absl::Status> Store::Stage(std::shared_ptr<const Snapshot> snapshot) {
-  staged_ = {};
-  CO_ASSIGN_OR_RETURN(staged_, co_await WriteSnapshot(std::move(snapshot), owner_.group + ".staged-snapshot"));
-  co_return absl::OkStatus();
+  const std::string name = owner_.group + ".staged-snapshot";
+  absl::StatusOr<SnapshotFile> written = co_await WriteSnapshot(std::move(snapshot), name);
+  staged_ = written.value_or(SnapshotFile{});
+  if (!written.ok()) (co_await env_.disk().Remove(name)).IgnoreError();
+  co_return written.status();
 }
 
 Task<absl::StatusOr<Store::SnapshotFile>> Store::WriteSnapshot(std::shared_ptr<const Snapshot> snapshot,

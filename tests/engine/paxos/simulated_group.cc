@@ -1,0 +1,159 @@
+#include "tests/engine/paxos/simulated_group.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include <algorithm>
+
+#include "engine/rpc/service.h"
+#include "engine/runtime/seam.h"
+
+namespace tabletop::paxos {
+
+class SimulatedGroup::WordList final : public StateMachine {
+ public:
+  std::string Apply(std::string_view command, Ballot /*ballot*/) override {
+    words.emplace_back(command);
+    return std::to_string(words.size());
+  }
+  std::string Snapshot() const override { return Encode(*this); }
+  absl::Status Restore(std::string_view snapshot) override {
+    ASSIGN_OR_RETURN(*this, Decode<WordList>(snapshot));
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> words;
+  TT_FIELDS(words);
+};
+
+SimulatedGroup::SimulatedGroup(uint64_t seed, const Settings& settings)
+    : settings_(settings),
+      simulator_(seed, {kSeats, 1, 1}),
+      client_(test::AddClient(simulator_)),
+      load_(client_.env()) {
+  simulator_.AddObserver(*this);
+  for (Seat seat = 0; seat < kSeats; ++seat) group_.replicas.push_back(sim::NameOf(seat, "replica"));
+  for (Seat seat = 0; seat < kSeats; ++seat) {
+    simulator_.AddProcess(seat, "replica", [this, seat](Env& env) { return RunReplica(env, seat); });
+  }
+  finder_.emplace(endpoint_.emplace(client_.env(), kCluster), group_.replicas);
+  AwaitLeader();
+}
+
+Task<> SimulatedGroup::RunReplica(Env& env, Seat seat) {
+  if (process(seat).starts() == 1) CO_ASSERT_OK(co_await Format(env, kCluster, group_, seat));
+  rpc::Endpoint endpoint(env, clusters_[seat]);
+  WordList list;
+  Replica replica(endpoint, group_, seat, settings_, list);
+  live_[seat] = {&replica, &list.words};
+  const absl::Cleanup gone = [&] { live_[seat] = {}; };
+  Scope scope(env);
+  scope.Spawn(replica.WhileLeading([&](Ballot) { return Serve(endpoint, replica, list); }));
+  co_await replica.Run();
+}
+
+Task<> SimulatedGroup::Serve(rpc::Endpoint& endpoint, Replica& replica, const WordList& list) {
+  rpc::Service service(endpoint);
+  service.Serve<AddWord>([&](AddWord request) -> Task<absl::StatusOr<AddWord::Reply>> {
+    if (request.hold > 0s) co_await endpoint.env().Sleep(request.hold);
+    CO_RETURN_IF_ERROR(replica.CheckLeading());
+    Expect(std::ranges::count_if(live_, &Live::Leading) == 1, "one replica leads at a time");
+    if (!request.word) co_return AddWord::Reply{list.words.size()};
+    CO_ASSIGN_OR_RETURN(const std::string length, co_await replica.Propose(*request.word));
+    co_return AddWord::Reply{std::stoull(length)};
+  });
+  co_await endpoint.env().Sleep(kForever);
+}
+
+Seat SimulatedGroup::AwaitLeader() {
+  const auto leader = [&] { return std::ranges::find_if(live_, &Live::Leading) - live_.begin(); };
+  EXPECT_TRUE(test::Eventually(simulator_, [&] { return leader() < kSeats; }, 1min));
+  return leader() % kSeats;
+}
+
+absl::StatusOr<AddWord::Reply> SimulatedGroup::Call(const AddWord& request, Duration timeout) {
+  return test::Await(client_, finder_->Call(request, timeout, request.hold));
+}
+
+Task<bool> SimulatedGroup::Try(bool write) {
+  AddWord request;
+  if (write) request.word = "word " + std::to_string(++tries_);
+  const uint64_t known = acknowledged_.empty() ? 0 : acknowledged_.rbegin()->first;
+  const absl::StatusOr<AddWord::Reply> reply = co_await finder_->Call(request, 5s);
+  if (!reply.ok()) co_return false;
+  Expect(reply->length >= known + write, "an acknowledged word is never lost");
+  if (write) acknowledged_.emplace(reply->length, *request.word);
+  co_return true;
+}
+
+Duration SimulatedGroup::Write() {
+  const Time start = simulator_.Now();
+  while (!test::Await(client_, Try(true)) && simulator_.Now() < start + 1min) simulator_.RunFor(10ms);
+  return simulator_.Now() - start;
+}
+
+Task<> SimulatedGroup::Load(Duration gap) {
+  Env& env = client_.env();
+  while (true) {
+    co_await env.Sleep(env.random().Exponential(gap));
+    co_await Try(env.random().Chance(0.7));
+  }
+}
+
+void SimulatedGroup::StartLoad(Duration gap) {
+  test::RunIn(client_, [&](Env&) -> Task<> {
+    for (int caller = 0; caller < 3; ++caller) load_.Spawn(Load(3 * gap));
+    co_return;
+  });
+}
+
+void SimulatedGroup::Settle() {
+  load_.Cancel();
+  EXPECT_LT(Write(), 15s);
+  const auto complete = [&](const Live& live) {
+    return live.words != nullptr && live.words->size() >= acknowledged_.rbegin()->first;
+  };
+  ASSERT_TRUE(test::Eventually(
+      simulator_, [&] { return voters_.size() == kSeats && std::ranges::all_of(live_, complete); }, 30s));
+  for (const Live& live : live_) {
+    for (const auto& [length, word] : acknowledged_) ASSERT_EQ((*live.words)[length - 1], word);
+  }
+  EXPECT_EQ(violation_, "");
+}
+
+void SimulatedGroup::WipeDisk(Seat seat) {
+  voters_.erase(seat);
+  machine(seat).BreakDisk();
+  machine(seat).ReplaceDisk();
+}
+
+void SimulatedGroup::Corrupt(Seat seat, std::string_view prefix, Random& random) {
+  voters_.erase(seat);
+  process(seat).Kill();
+  for (const auto& [name, file] : process(seat).directory().files()) {
+    if (name.starts_with(prefix) && file->size() > 0)
+      file->Rot(random.Below((file->size() - 1) / kSectorSize + 1), random);
+  }
+}
+
+void SimulatedGroup::OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) {
+  if (const auto* applied = event.As<SlotApplied>()) {
+    Expect(hashes_.emplace(applied->slot, applied->hash).first->second == applied->hash, "a slot has one value");
+  } else if (const auto* said = event.As<SlotAcknowledged>()) {
+    words_given_[said->member] = std::max(words_given_[said->member], {said->ballot, said->slot});
+  } else if (const auto* recovered = event.As<ReplicaRecovered>()) {
+    Expect(std::pair(recovered->promised, recovered->last_slot) >= words_given_[recovered->member],
+           "a member keeps what it acknowledged");
+  } else if (const auto* stored = event.As<VoterStored>()) {
+    voters_.insert(stored->seat);
+  } else if (const auto* probe = event.As<ProbeReached>()) {
+    ++counts_[probe->probe];
+  } else {
+    ++counts_[std::string(event.name())];
+  }
+}
+
+void SimulatedGroup::Expect(bool holds, const char* promise) {
+  if (!holds && violation_.empty()) violation_ = promise;
+}
+
+}  // namespace tabletop::paxos

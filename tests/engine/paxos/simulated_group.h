@@ -1,0 +1,102 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/paxos/events.h"
+#include "engine/paxos/leader_finder.h"
+#include "engine/paxos/replica.h"
+#include "tests/support/simulation.h"
+
+namespace tabletop::paxos {
+
+// Adds `word` to the end of a replicated list, or with none only reads. Gives the list's length.
+struct AddWord {
+  static constexpr std::string_view kName = "test.AddWord";
+  struct Reply {
+    uint64_t length = 0;
+    TT_FIELDS(length);
+  };
+  std::optional<std::string> word;
+  Duration hold{};  // How long the leader waits first.
+  TT_FIELDS(word, hold);
+};
+
+// Five replicas of a list of words, one on each machine, with a client. It watches events and replies for broken
+// promises.
+class SimulatedGroup : private sim::Observer {
+ public:
+  static constexpr Seat kSeats = 5;
+  static constexpr rpc::ClusterId kCluster{7};
+
+  explicit SimulatedGroup(uint64_t seed, const Settings& settings = {});
+
+  sim::Simulator& simulator() { return simulator_; }
+  sim::Machine& machine(Seat seat) { return simulator_.machine(seat); }
+  sim::Process& process(Seat seat) { return *machine(seat).FindProcess("replica"); }
+  const Group& group() const { return group_; }
+  // The cluster that this replica believes it is in, from its next start.
+  void SetCluster(Seat seat, rpc::ClusterId cluster) { clusters_[seat] = cluster; }
+
+  // Waits until there is one.
+  Seat AwaitLeader();
+  absl::StatusOr<AddWord::Reply> Call(const AddWord& request, Duration timeout = 10s);
+  // Tries until a word is added, and gives how long that took.
+  Duration Write();
+  // From now until Settle, the client writes and reads this often.
+  void StartLoad(Duration gap);
+  // Stops the load. Expects five voters that hold every acknowledged word.
+  void Settle();
+
+  void WipeDisk(Seat seat);
+  // Rots a sector of the file whose name starts so, if there is one, and restarts the replica.
+  void Corrupt(Seat seat, std::string_view prefix, Random& random);
+  // The seats whose disks hold a voter's state.
+  const std::set<Seat>& voters() const { return voters_; }
+
+  // The first promise that was broken, or nothing.
+  const std::string& violation() const { return violation_; }
+  size_t acknowledged() const { return acknowledged_.size(); }
+  // How many events or probes of that name there have been.
+  int64_t Count(const std::string& name) { return counts_[name]; }
+
+ private:
+  class WordList;
+
+  Task<> RunReplica(Env& env, Seat seat);
+  Task<> Serve(rpc::Endpoint& endpoint, Replica& replica, const WordList& list);
+  Task<bool> Try(bool write);
+  Task<> Load(Duration gap);
+  void OnEvent(Time now, const sim::Process& process, const Event& event) override;
+  void Expect(bool holds, const char* promise);
+
+  struct Live {
+    bool Leading() const { return replica != nullptr && replica->leading(); }
+
+    const Replica* replica = nullptr;
+    const std::vector<std::string>* words = nullptr;
+  };
+
+  Settings settings_;
+  Group group_{"words"};
+  std::vector<rpc::ClusterId> clusters_{kSeats, kCluster};
+  std::vector<Live> live_{kSeats};
+  std::set<Seat> voters_;
+  std::map<std::string, int64_t> counts_;
+  std::map<Slot, uint64_t> hashes_;
+  std::map<MemberId, std::pair<Ballot, Slot>> words_given_;
+  std::map<uint64_t, std::string> acknowledged_;  // By the list's length after each.
+  uint64_t tries_ = 0;
+  std::string violation_;
+
+  sim::Simulator simulator_;
+  sim::Process& client_;
+  std::optional<rpc::Endpoint> endpoint_;
+  std::optional<LeaderFinder> finder_;
+  Scope load_;
+};
+
+}  // namespace tabletop::paxos
