@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/rpc/endpoint.h"
+#include "engine/rpc/method_names.h"
 #include "engine/runtime/scope.h"
 
 namespace tabletop::rpc {
@@ -36,7 +37,7 @@ class Service {
       }
     };
     TT_CHECK(endpoint_.handlers_.emplace(kMethodOf<Request>, std::move(dispatch)).second);
-    methods_.push_back(kMethodOf<Request>);
+    methods_.push_back(kDeclaredMethod<Request>);
   }
 
   // The same for a member function: `service_.Serve(this, &Server::OnPing)`.
