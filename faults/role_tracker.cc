@@ -55,6 +55,11 @@ const sim::Process* RoleTracker::HolderOf(Role role) const {
   return busiest == tablet_servers_.end() ? nullptr : busiest->second.process;
 }
 
+size_t RoleTracker::UserTabletsOf(const sim::Process& process) const {
+  const auto server = tablet_servers_.find(process.address());
+  return server == tablet_servers_.end() ? 0 : server->second.user_tablets.size();
+}
+
 void RoleTracker::Claim(Role role, const sim::Process& process) {
   holders_[role] = &process;
   filled_.NotifyAll();

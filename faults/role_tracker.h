@@ -23,6 +23,7 @@ class RoleTracker {
 
   // Null while the role is vacant.
   const sim::Process* HolderOf(Role role) const;
+  size_t UserTabletsOf(const sim::Process& process) const;
   // Notified, in the director, when a role may have been filled.
   Signal& filled() { return filled_; }
 
