@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/model/limits.h"
 #include "engine/runtime/codec.h"
 
 namespace tabletop {
@@ -22,6 +23,11 @@ ByteCount Row::Size() const {
 }
 
 absl::Status Validate(const ReadOptions& options, const Schema& schema) {
+  if (options.families.size() > kMaxFamilies) {
+    return absl::InvalidArgumentError(
+        fmt::format("the read names {} column families, and the limit is {}; name each once", options.families.size(),
+                    kMaxFamilies));
+  }
   for (const std::string& family : options.families) RETURN_IF_ERROR(schema.Require(family).status());
   return absl::OkStatus();
 }

@@ -59,7 +59,7 @@ struct ReadOptions {
   bool operator==(const ReadOptions&) const = default;
 };
 
-// NOT_FOUND if it names a family that the table lacks.
+// NOT_FOUND if it names a family that the table lacks, and INVALID_ARGUMENT if it names more than a table can have.
 absl::Status Validate(const ReadOptions& options, const Schema& schema);
 
 // A counter is a value of 8 bytes: a big-endian signed number.

@@ -25,7 +25,7 @@ class Cursor {
   virtual void Next() = 0;
   // To the first entry at or after `target`, which must be ahead, and whose bytes must last until the move is finished.
   virtual void Seek(const Key& target) = 0;
-  // May stall again. After an error it is of no more use.
+  // May stall again. After an error it stays stalled.
   virtual Task<absl::Status> Load() { co_return absl::OkStatus(); }
 
  protected:

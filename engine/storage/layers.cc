@@ -6,8 +6,6 @@
 
 namespace tabletop::storage {
 
-ByteCount SstableRef::Bytes() const { return TotalBytes(sstable->Sample(range)); }
-
 Stamp Layers::LastStamp() const {
   Stamp last;
   for (const SstableRef& ref : sstables) last = std::max(last, ref.sstable->last_stamp());

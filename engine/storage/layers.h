@@ -19,7 +19,7 @@ struct SstableRef {
   KeyRange range;    // Rows outside it do not count.
 
   // About the size of the entries that count, before compression.
-  ByteCount Bytes() const;
+  ByteCount Bytes() const { return sstable->BytesWithin(range); }
 };
 
 // Some or all of a tablet's data, oldest first. Holding it keeps that data readable, whatever the tablet does next.

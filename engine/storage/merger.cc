@@ -66,8 +66,8 @@ Task<absl::Status> Merger::Load(Loop& loop) {
     Scope scope(loop);
     for (size_t index = 0; index < loading.size(); ++index) scope.Spawn(Into(statuses[index], loading[index]->Load()));
     co_await scope.Join();
-    for (const absl::Status& status : statuses) CO_RETURN_IF_ERROR(status);
     for (Cursor* cursor : loading) Place(*cursor);
+    for (const absl::Status& status : statuses) CO_RETURN_IF_ERROR(status);
   }
   co_return absl::OkStatus();
 }

@@ -28,7 +28,8 @@ class Merger {
   void Next();
   void Seek(const Key& target);
 
-  // Reads all the files that it waits for, side by side, until it is ready or done.
+  // Reads all the files that it waits for, side by side, until it is ready or done. After an error it stays stalled,
+  // so that a file that cannot be read never passes for one that has ended.
   Task<absl::Status> Load(Loop& loop);
 
  private:

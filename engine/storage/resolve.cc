@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "engine/runtime/check.h"
@@ -16,17 +17,19 @@ namespace {
 // Such a delete may remove a column's newer versions and leave older ones.
 bool SparesOlderVersions(const DeleteCells& cells) { return cells.range.start > 0; }
 
-// A row as one change's mutations leave it, step by step, and the edit that has the same effect in one step.
+// A row as one change's mutations leave it, step by step, and the edit that has the same effect in one step. It
+// views the row and the change, and copies a value only to modify it or to put it in the edit.
 class Draft {
  public:
   Draft(const Schema& schema, const Row& current, Timestamp server_time) : schema_(schema), server_time_(server_time) {
     for (const Cell& cell : current.cells) {
-      ColumnOf(cell.family, cell.qualifier).versions[cell.timestamp] = {cell.value, false};
+      ColumnOf(cell.family, cell.qualifier).versions[cell.timestamp] = {cell.value};
     }
   }
 
   absl::Status operator()(const SetCell& set) {
-    ColumnOf(set.family, set.qualifier).Write(set.timestamp == kServerTime ? server_time_ : set.timestamp, set.value);
+    const Timestamp timestamp = set.timestamp == kServerTime ? server_time_ : set.timestamp;
+    ColumnOf(set.family, set.qualifier).Write(timestamp, set.value);
     return absl::OkStatus();
   }
 
@@ -56,18 +59,21 @@ class Draft {
   }
 
   absl::Status operator()(const Increment& increment) {
-    return Modify(increment.family, increment.qualifier, [&](const std::string* old) -> absl::StatusOr<std::string> {
-      ASSIGN_OR_RETURN(const int64_t count, old == nullptr ? 0 : DecodeCounter(*old));
-      return EncodeCounter(static_cast<int64_t>(static_cast<uint64_t>(count) + increment.amount));
+    return Modify(increment.family, increment.qualifier, EncodeCounter(0), [&](std::string& value) -> absl::Status {
+      ASSIGN_OR_RETURN(const int64_t count, DecodeCounter(value));
+      value = EncodeCounter(static_cast<int64_t>(static_cast<uint64_t>(count) + increment.amount));
+      return absl::OkStatus();
     });
   }
 
   absl::Status operator()(const Append& append) {
-    return Modify(append.family, append.qualifier, [&](const std::string* old) -> absl::StatusOr<std::string> {
-      if (old == nullptr) return append.suffix;
-      if (old->size() + append.suffix.size() <= kMaxValueSize) return *old + append.suffix;
-      return absl::FailedPreconditionError(
-          fmt::format("the value would pass the limit of {}; append to another column", FormatBytes(kMaxValueSize)));
+    return Modify(append.family, append.qualifier, "", [&](std::string& value) {
+      if (value.size() + append.suffix.size() > kMaxValueSize) {
+        return absl::FailedPreconditionError(
+            fmt::format("the value would pass the limit of {}; append to another column", FormatBytes(kMaxValueSize)));
+      }
+      value += append.suffix;
+      return absl::OkStatus();
     });
   }
 
@@ -79,19 +85,21 @@ class Draft {
       for (const auto [end, start] : column.deleted) {
         edit.tombstones.push_back({family, std::string(qualifier), {start, end}});
       }
-      for (auto& [timestamp, version] : column.versions) {
-        if (version.written) edit.puts.push_back({family, std::string(qualifier), timestamp, std::move(version.value)});
+      for (const auto& [timestamp, version] : column.versions) {
+        if (!version.written) continue;
+        edit.puts.push_back({family, std::string(qualifier), timestamp, std::string(version.value)});
       }
     }
-    for (auto& [name, cell] : modified_) resolution.result.cells.push_back(std::move(cell));
+    for (auto& [name, cell] : modified_) resolution.result.cells.push_back(std::move(*cell));
   }
 
  private:
   using ColumnName = std::pair<FamilyId, std::string_view>;
 
   struct Version {
-    std::string value;
-    bool written = false;  // By this change.
+    std::string_view value;
+    bool written = false;            // By this change.
+    std::shared_ptr<Cell> modified;  // Holds the value, if an Increment or an Append made it.
   };
 
   struct Column {
@@ -101,9 +109,14 @@ class Draft {
 
     bool full() const { return max_versions != 0 && versions.size() >= max_versions; }
 
-    void Write(Timestamp timestamp, std::string value) {
+    std::optional<std::pair<Timestamp, Version>> Newest() const {
+      if (versions.empty()) return std::nullopt;
+      return *versions.rbegin();
+    }
+
+    void Write(Timestamp timestamp, std::string_view value, std::shared_ptr<Cell> modified = {}) {
       const bool was_full = full();
-      const bool added = versions.insert_or_assign(timestamp, Version{std::move(value), true}).second;
+      const bool added = versions.insert_or_assign(timestamp, Version{value, true, std::move(modified)}).second;
       if (was_full && added) versions.erase(versions.begin());
     }
 
@@ -128,18 +141,25 @@ class Draft {
     return column;
   }
 
-  // Writes what `modify` makes of the column's newest value, or of null.
-  absl::Status Modify(const std::string& family, const std::string& qualifier, auto modify) {
+  // Writes what `modify` makes of the column's newest value, or of `initial` if it has none. A run of these on one
+  // column works on a single copy.
+  absl::Status Modify(const std::string& family, const std::string& qualifier, std::string_view initial, auto modify) {
     Column& column = ColumnOf(family, qualifier);
-    const auto* newest = column.versions.empty() ? nullptr : &*column.versions.rbegin();
-    absl::StatusOr<std::string> value = modify(newest == nullptr ? nullptr : &newest->second.value);
-    if (!value.ok()) {
-      return {value.status().code(),
-              fmt::format("column {}:{}: {}", family, Quote(qualifier), MessageOf(value.status()))};
+    const auto [timestamp, newest] = column.Newest().value_or(std::pair(server_time_, Version{initial}));
+    std::shared_ptr<Cell> cell = newest.modified;
+    if (!cell) {
+      copied_ += newest.value.size();
+      if (copied_ > kMaxChangeSize) {
+        return absl::FailedPreconditionError(fmt::format(
+            "the change would rewrite more than {} of values; use several changes", FormatBytes(kMaxChangeSize)));
+      }
+      cell = std::make_shared<Cell>(family, qualifier, std::max(server_time_, timestamp), std::string(newest.value));
     }
-    const Timestamp timestamp = newest == nullptr ? server_time_ : std::max(server_time_, newest->first);
-    modified_[{FamilyOf(family).id, qualifier}] = {family, qualifier, timestamp, *value};
-    column.Write(timestamp, *std::move(value));
+    if (const absl::Status status = modify(cell->value); !status.ok()) {
+      return {status.code(), fmt::format("column {}:{}: {}", family, Quote(qualifier), MessageOf(status))};
+    }
+    column.Write(cell->timestamp, cell->value, cell);
+    modified_[{FamilyOf(family).id, qualifier}] = std::move(cell);
     return absl::OkStatus();
   }
 
@@ -147,7 +167,8 @@ class Draft {
   Timestamp server_time_;
   std::map<ColumnName, Column> columns_;
   std::vector<Tombstone> wide_tombstones_;  // Of the row or of families.
-  std::map<ColumnName, Cell> modified_;
+  std::map<ColumnName, std::shared_ptr<Cell>> modified_;
+  ByteCount copied_ = 0;  // By Modify.
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Resolution {
 };
 
 // Runs the mutations in order over `current`, which may be left empty unless NeedsRead. FAILED_PRECONDITION if one
-// increments what is not a counter, or makes a value too large.
+// increments what is not a counter, or if the values that they make pass limits.h.
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Row& current, Stamp stamp,
                                    Timestamp server_time);
 

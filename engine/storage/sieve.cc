@@ -1,6 +1,7 @@
 #include "engine/storage/sieve.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace tabletop::storage {
@@ -19,7 +20,7 @@ bool Sieve::Keeps(const Entry& entry) {
   if (key.kind == Kind::kRowTombstone) return RaiseStamp(row_deleted_, key.stamp);
   if (key.kind == Kind::kFamilyTombstone) return RaiseStamp(family_deleted_, key.stamp);
   if (key.stamp < family_deleted_) return false;
-  std::erase_if(deletions_, [&](const Deletion& deletion) { return deletion.oldest > key.timestamp; });
+  while (!deletions_.empty() && deletions_.rbegin()->first > key.timestamp) deletions_.erase(--deletions_.end());
   return key.kind == Kind::kCell ? KeepsCell(key) : KeepsColumnTombstone(entry);
 }
 
@@ -44,20 +45,19 @@ void Sieve::Enter(const Key& key) {
 }
 
 bool Sieve::KeepsColumnTombstone(const Entry& entry) {
-  const auto includes = [](const Deletion& wide, const Deletion& narrow) {
-    return wide.oldest <= narrow.oldest && wide.stamp >= narrow.stamp;
-  };
-  const Deletion added{entry.oldest, entry.key.stamp};
-  if (std::ranges::any_of(deletions_, [&](const Deletion& other) { return includes(other, added); })) return false;
-  std::erase_if(deletions_, [&](const Deletion& other) { return includes(added, other); });
-  deletions_.push_back(added);
+  const Stamp stamp = entry.key.stamp;
+  const auto narrower = deletions_.upper_bound(entry.oldest);
+  if (narrower != deletions_.begin() && std::prev(narrower)->second >= stamp) return false;
+  const auto later = std::find_if(narrower, deletions_.end(), [&](const auto& other) { return other.second > stamp; });
+  deletions_.erase(narrower, later);
+  deletions_[entry.oldest] = stamp;
   return true;
 }
 
 bool Sieve::KeepsCell(const Key& key) {
   const bool overwritten = std::exchange(last_timestamp_, key.timestamp) == key.timestamp;
-  const auto covers = [&](const Deletion& deletion) { return deletion.stamp > key.stamp; };
-  if (overwritten || column_full() || std::ranges::any_of(deletions_, covers)) return false;
+  const bool deleted = !deletions_.empty() && deletions_.rbegin()->second > key.stamp;
+  if (overwritten || deleted || column_full()) return false;
   --versions_left_;
   return true;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
-#include <vector>
 
 #include "engine/model/schema.h"
 #include "engine/storage/entry.h"
@@ -28,11 +28,6 @@ class Sieve {
   Key AfterFamily() const { return {row_, family_id_.Next()}; }
 
  private:
-  struct Deletion {
-    Timestamp oldest;
-    Stamp stamp;
-  };
-
   void Enter(const Key& key);
   bool KeepsColumnTombstone(const Entry& entry);
   bool KeepsCell(const Key& key);
@@ -48,8 +43,10 @@ class Sieve {
   Stamp family_deleted_;  // At least row_deleted_.
 
   std::string qualifier_;
-  std::vector<Deletion> deletions_;  // The column's tombstones that may cover what is still to come.
-  Timestamp last_timestamp_ = -1;    // Of a cell.
+  // The column's tombstones that may cover what is still to come, by the oldest timestamp that each covers. None
+  // includes another, so their stamps rise too, and the last one decides.
+  std::map<Timestamp, Stamp> deletions_;
+  Timestamp last_timestamp_ = -1;  // Of a cell.
   uint64_t versions_left_ = 0;
 };
 

@@ -83,14 +83,26 @@ absl::StatusOr<std::shared_ptr<const Block>> Sstable::ParseBlock(size_t index, s
 
 bool Sstable::MayHold(uint64_t row_hash) const { return FilterMayHold(directory_.filter, row_hash); }
 
+std::span<const Landmark> Sstable::LandmarksWithin(const KeyRange& range) const {
+  const std::vector<Landmark>& all = directory_.landmarks;
+  const auto first = std::ranges::lower_bound(all, range.start, {}, &Landmark::row);
+  const auto inside = [&](const Landmark& landmark) { return !range.EndsBefore(landmark.row); };
+  return {first, std::partition_point(first, all.end(), inside)};
+}
+
+ByteCount Sstable::PositionAfter(const Landmark& landmark) const {
+  return &landmark == &directory_.landmarks.back() ? directory_.data_bytes : std::next(&landmark)->position;
+}
+
+ByteCount Sstable::BytesWithin(const KeyRange& range) const {
+  const std::span<const Landmark> landmarks = LandmarksWithin(range);
+  return landmarks.empty() ? 0 : PositionAfter(landmarks.back()) - landmarks.front().position;
+}
+
 std::vector<RowSample> Sstable::Sample(const KeyRange& range) const {
-  const std::vector<Landmark>& landmarks = directory_.landmarks;
   std::vector<RowSample> samples;
-  samples.reserve(landmarks.size());
-  for (size_t index = 0; index < landmarks.size(); ++index) {
-    const ByteCount next = index + 1 < landmarks.size() ? landmarks[index + 1].position : directory_.data_bytes;
-    const auto& [row, position] = landmarks[index];
-    if (range.Contains(row)) samples.push_back({row, next - position});
+  for (const Landmark& landmark : LandmarksWithin(range)) {
+    samples.push_back({landmark.row, PositionAfter(landmark) - landmark.position});
   }
   return samples;
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,9 @@ class Sstable {
 
   // False only if it has no row with this HashRow.
   bool MayHold(uint64_t row_hash) const;
-  // A few of its rows in `range`. Their sizes estimate the range's, and add up when a range is split.
+  // About the size of its entries in `range`. The estimates add up when a range is split.
+  ByteCount BytesWithin(const KeyRange& range) const;
+  // A few of its rows in `range`, whose sizes add up to that.
   std::vector<RowSample> Sample(const KeyRange& range) const;
 
  private:
@@ -47,6 +50,9 @@ class Sstable {
 
   Sstable(std::unique_ptr<Source> source, BlockCache& cache) : source_(std::move(source)), cache_(cache) {}
 
+  std::span<const Landmark> LandmarksWithin(const KeyRange& range) const;
+  // The size of the entries before the next landmark.
+  ByteCount PositionAfter(const Landmark& landmark) const;
   absl::Status ParseDirectory(std::string_view packed, ByteCount offset);
   Task<absl::StatusOr<std::string>> Read(ByteCount start, ByteCount end) const;
   // Block `index`, out of `bytes` that were read at `offset`.

@@ -14,10 +14,8 @@ Store::Store(Env& env, const Settings& settings, Schema schema, KeyRange range, 
   Publish({std::move(schema), std::move(range), std::move(sstables)});
 }
 
-Layers Store::Frozen() const {
-  Layers frozen = *layers_;
-  frozen.memtables.pop_back();
-  return frozen;
+Layers Store::FrozenMemtables() const {
+  return {schema(), range(), {}, {layers_->memtables.begin(), layers_->memtables.end() - 1}};
 }
 
 void Store::Publish(Layers frozen) {
@@ -52,11 +50,7 @@ void Store::Freeze() {
   Publish(*layers_);
 }
 
-Merge Store::PlanFlush() const {
-  Merge merge{Frozen()};
-  merge.inputs.sstables.clear();
-  return merge;
-}
+Merge Store::PlanFlush() const { return {FrozenMemtables()}; }
 
 std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   std::vector<ByteCount> sizes;
@@ -77,7 +71,10 @@ std::vector<SstableRef> Store::SstablesAfter(const Merge& merge, SstableRef outp
   std::vector<SstableRef> after = sstables();
   auto place = after.end();
   if (const std::vector<SstableRef>& inputs = merge.inputs.sstables; !inputs.empty()) {
-    const auto run = std::ranges::search(after, inputs, {}, &SstableRef::sstable, &SstableRef::sstable);
+    // A file may be here twice, for two ranges; and a split may have narrowed them since the merge was planned.
+    const auto run = std::ranges::search(after, inputs, [&](const SstableRef& ref, const SstableRef& input) {
+      return ref.sstable == input.sstable && ref.range == input.range.Intersect(range());
+    });
     TT_CHECK(!run.empty());
     place = after.erase(run.begin(), run.end());
   }
@@ -87,7 +84,7 @@ std::vector<SstableRef> Store::SstablesAfter(const Merge& merge, SstableRef outp
 }
 
 void Store::Install(const Merge& merge, SstableRef output) {
-  Layers frozen = Frozen();
+  Layers frozen = FrozenMemtables();
   frozen.sstables = SstablesAfter(merge, std::move(output));
   const auto [missing, unflushed] = std::ranges::mismatch(merge.inputs.memtables, frozen.memtables);
   TT_CHECK(missing == merge.inputs.memtables.end());
@@ -116,7 +113,8 @@ Store Store::Split(std::string_view key) {
   TT_CHECK(key > range().start && range().Contains(key));
   const std::string boundary(key);
   Freeze();
-  Layers left_layers = Frozen();
+  Layers left_layers = FrozenMemtables();
+  left_layers.sstables = sstables();
   Layers right_layers = left_layers;
   left_layers.range.end = boundary;
   right_layers.range.start = boundary;

@@ -78,7 +78,7 @@ class Store {
  private:
   // Replaces layers_. `frozen` has every layer but the memtable that is being written.
   void Publish(Layers frozen);
-  Layers Frozen() const;
+  Layers FrozenMemtables() const;
 
   Env& env_;
   Settings settings_;

@@ -1,0 +1,1 @@
+tabletop_test(model tabletop::model)
