@@ -265,7 +265,7 @@ TEST(StoreProperty, CatchesAPartialCompactionThatDropsTombstones) {
   rc::detail::TestListenerAdapter silent;
   const rc::detail::TestResult result = rc::detail::checkTestable(
       [] { StoresMatchTheReference("partial-compaction-drops-tombstone"); }, rc::detail::TestMetadata{},
-      rc::detail::TestParams{.seed = 1, .disableShrinking = true}, silent);
+      rc::detail::TestParams{.seed = 1, .maxSuccess = 1000, .disableShrinking = true}, silent);
   EXPECT_TRUE(result.is<rc::detail::FailureResult>());
 }
 
