@@ -1,0 +1,1 @@
+tabletop_test(sim tabletop::test_support)
