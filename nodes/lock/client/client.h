@@ -45,8 +45,10 @@ class Client {
   // Sends `request`, which the leader may sit on for `hold`, until it is answered or the call's time is up.
   template <typename Request>
   Task<absl::StatusOr<typename Request::Reply>> Call(Request request, Duration hold = 0s) {
-    for (Retry retry(env_, env_.Now() + hold + settings_.lock_call_timeout);;) {
+    for (Retry retry(env_, round_trip_, env_.Now() + hold + settings_.lock_call_timeout);;) {
+      const Time asked = env_.Now();
       auto reply = co_await leader_.Call(request, hold + retry.timeout(), hold);
+      if (reply.ok() && hold == 0s) round_trip_ = env_.Now() - asked;
       if (!co_await retry.After(reply.status())) co_return reply;
       // After a failure, learn quickly whether the cell is there at all.
       if constexpr (requires { request.hold; }) request.hold = hold = 0s;
@@ -56,6 +58,7 @@ class Client {
   Env& env_;
   Settings settings_;
   paxos::LeaderFinder leader_;
+  Duration round_trip_{};  // Of the last request that was answered, less the time for which it was held.
 };
 
 }  // namespace tabletop::lock

@@ -4,6 +4,7 @@ namespace tabletop::lock {
 namespace {
 
 constexpr double kTimeoutGrowth = 1.3;
+constexpr Duration kShortestTimeout = 150ms;
 constexpr Duration kLongestTimeout = 3s;
 
 }  // namespace
@@ -11,6 +12,12 @@ constexpr Duration kLongestTimeout = 3s;
 bool IsTransient(const absl::Status& status) {
   return absl::IsDeadlineExceeded(status) || absl::IsUnavailable(status) || absl::IsResourceExhausted(status);
 }
+
+Retry::Retry(Env& env, Duration round_trip, Time deadline)
+    : env_(env),
+      deadline_(deadline),
+      backoff_(env, 10ms, 200ms),
+      timeout_(std::clamp(2 * round_trip, kShortestTimeout, kLongestTimeout)) {}
 
 Task<bool> Retry::After(const absl::Status& outcome) {
   if (!IsTransient(outcome) || env_.Now() >= deadline_) co_return false;

@@ -11,7 +11,8 @@ bool IsTransient(const absl::Status& status);
 // time-out makes the next wait longer, so that a slow network or disk is outlasted.
 class Retry {
  public:
-  Retry(Env& env, Time deadline) : env_(env), deadline_(deadline), backoff_(env, 10ms, 200ms) {}
+  // `round_trip` is how long the last answer took.
+  Retry(Env& env, Duration round_trip, Time deadline = kNever);
 
   // How long the next try should wait, beyond the time for which it asks to be held.
   Duration timeout() const { return timeout_; }
@@ -23,7 +24,7 @@ class Retry {
   Env& env_;
   Time deadline_;
   Backoff backoff_;
-  Duration timeout_ = 150ms;
+  Duration timeout_;
 };
 
 }  // namespace tabletop::lock

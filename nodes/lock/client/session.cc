@@ -16,7 +16,7 @@ constexpr double kDriftAllowance = 0.975;
 Task<std::unique_ptr<Session>> Session::Open(Client& client) {
   Env& env = client.env();
   const OpenSession request{.token = {env.random().Next()}};
-  for (Retry retry(env, kNever);;) {
+  for (Retry retry(env, client.round_trip_);;) {
     const Time asked = env.Now();
     const absl::StatusOr<Grant> grant = co_await client.leader_.Call(request, retry.timeout());
     if (grant.ok()) co_return std::unique_ptr<Session>(new Session(client, asked, *grant));
@@ -61,6 +61,7 @@ Task<> Session::Close() {
 // The reply's journey took an unknown time, so the lease is counted from when the request left.
 void Session::Extend(Time asked, const Grant& grant) {
   lease_end_ = std::max(lease_end_, asked + Scale(grant.held + grant.lease, kDriftAllowance));
+  client_.round_trip_ = env_.Now() - asked - grant.held;
   if (leased()) env_.Emit(LeaseHeld{id_, lease_end_, lease_end_ - env_.Now()});
   changed_.NotifyAll();
 }
@@ -68,7 +69,7 @@ void Session::Extend(Time asked, const Grant& grant) {
 // Each KeepAlive is held until half of the lease is left. That half pays for lost messages and for an election.
 Task<> Session::Renew() {
   while (!ended_) {
-    for (Retry retry(env_, kNever); !ended_;) {
+    for (Retry retry(env_, client_.round_trip_); !ended_;) {
       const Time asked = env_.Now();
       const Duration hold = std::max<Duration>(lease_end_ - asked - lease_ / 2, 0s);
       const auto grant = co_await client_.leader_.Call(KeepAlive{id_, hold}, hold + retry.timeout(), hold);

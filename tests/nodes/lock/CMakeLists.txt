@@ -1,0 +1,1 @@
+tabletop_test(lock tabletop::lock_server tabletop::test_support)
