@@ -1,0 +1,1 @@
+tabletop_test(real tabletop::host tabletop::rpc tabletop::test_support)

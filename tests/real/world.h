@@ -1,0 +1,71 @@
+// Runs a test's programs in the simulator or on Linux. Real processes listen only on loopback, at ports of their own.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "nodes/host/process.h"
+
+namespace tabletop::test {
+
+// A fresh directory, removed with all that it holds.
+class ScratchDirectory {
+ public:
+  ScratchDirectory();
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// A process on Linux with a directory and a log of its own.
+class RealProcess {
+ public:
+  explicit RealProcess(const std::string& listen = "127.0.0.1:0");
+  // Asks a program that was started to stop, and waits until it has.
+  ~RealProcess();
+
+  Address address() const { return process_->address(); }
+  std::string name() const;
+  const std::string& directory() const { return disk_.path(); }
+  std::string ReadLog() const;
+
+  absl::Status Run(const Program& program) { return process_->Run(program); }
+  // Runs it on another thread.
+  void Start(Program program);
+
+ private:
+  ScratchDirectory disk_;
+  ScratchDirectory logs_;
+  std::unique_ptr<host::Process> process_;
+  std::thread thread_;
+};
+
+// Sends every message back, until it is asked to stop.
+Task<> Echo(Env& env);
+
+enum class World { kSimulated, kLinux };
+
+// What every Env promises. Each test runs in both worlds.
+class Contract : public testing::TestWithParam<World> {
+ protected:
+  // Runs `program` to its end, beside `peer`, which shares no memory with it and must end when asked to stop. Gives
+  // the reason that `program` gave to Exit, or nothing if it returned.
+  std::string Run(const Program& program, const Program& peer = nullptr);
+
+  std::string peer_name_;
+  Address peer_;
+
+ private:
+  std::string RunSimulated(const Program& program, const Program& peer);
+  std::string RunOnLinux(const Program& program, const Program& peer);
+};
+
+}  // namespace tabletop::test
