@@ -4,18 +4,18 @@
 
 namespace tabletop::tablet {
 
-const Completion* Completions::Client::Find(uint64_t sequence) const {
+const Completion* ClientRecord::Find(uint64_t sequence) const {
   const auto found = std::ranges::find(done, sequence, &Completion::sequence);
   return found == done.end() ? nullptr : &*found;
 }
 
-uint64_t Completions::Client::Latest() const {
+uint64_t ClientRecord::Latest() const {
   uint64_t latest = watermark;
   for (const Completion& completion : done) latest = std::max(latest, completion.sequence);
   return latest;
 }
 
-void Completions::Client::Retire(uint64_t below) {
+void ClientRecord::Retire(uint64_t below) {
   watermark = std::max(watermark, below);
   std::erase_if(done, [this](const Completion& completion) { return completion.sequence < watermark; });
 }
@@ -31,7 +31,7 @@ std::optional<absl::StatusOr<client::MutateRequest::Reply>> Completions::Recall(
 }
 
 void Completions::Record(const client::MutationId& id, Completion completion, size_t most_clients) {
-  Client& client = clients_[id.client];
+  ClientRecord& client = clients_[id.client];
   client.done.push_back(std::move(completion));
   client.Retire(id.watermark);
   if (clients_.size() > most_clients) ForgetOlderHalf();
@@ -50,7 +50,7 @@ void Completions::ForgetOlderHalf() {
 void Completions::Merge(const Completions& other) {
   forgotten_ = std::max(forgotten_, other.forgotten_);
   for (const auto& [id, theirs] : other.clients_) {
-    Client& ours = clients_[id];
+    ClientRecord& ours = clients_[id];
     for (const Completion& completion : theirs.done) {
       if (ours.Find(completion.sequence) == nullptr) ours.done.push_back(completion);
     }

@@ -19,6 +19,16 @@ struct Completion {
   TT_FIELDS(sequence, result, code, error);
 };
 
+struct ClientRecord {
+  uint64_t watermark = 0;
+  std::vector<Completion> done;  // All at or above the watermark.
+  TT_FIELDS(watermark, done);
+
+  const Completion* Find(uint64_t sequence) const;
+  uint64_t Latest() const;
+  void Retire(uint64_t below);
+};
+
 // What a tablet remembers of its clients' mutations, so that each takes effect at most once. A copy is stored with
 // each SSTable, and both halves of a split keep it all.
 class Completions {
@@ -33,19 +43,9 @@ class Completions {
   void Merge(const Completions& other);
 
  private:
-  struct Client {
-    uint64_t watermark = 0;
-    std::vector<Completion> done;  // All at or above the watermark.
-    TT_FIELDS(watermark, done);
-
-    const Completion* Find(uint64_t sequence) const;
-    uint64_t Latest() const;
-    void Retire(uint64_t below);
-  };
-
   void ForgetOlderHalf();
 
-  absl::btree_map<client::ClientId, Client> clients_;
+  absl::btree_map<client::ClientId, ClientRecord> clients_;
   uint64_t forgotten_ = 0;  // No sequence up to this one can be judged new.
 
  public:
