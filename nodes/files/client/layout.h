@@ -14,7 +14,7 @@ using Tick = Id<struct TickTag>;
 struct OpenChunk {
   Tick file;
   ChunkId id;
-  std::vector<Server> chain;
+  std::vector<Server> chain;  // Empty if the master has sealed it already.
   TT_FIELDS(file, id, chain);
 };
 
@@ -22,7 +22,7 @@ struct OpenChunk {
 struct Source {
   Address address;
   Location location;
-  bool doubtful = false;  // It is silent, or has not said that its replica is current.
+  bool doubtful = false;  // It has been silent, or its replica seems stale.
   TT_FIELDS(address, location, doubtful);
 };
 

@@ -25,13 +25,13 @@ class Reader {
 
  private:
   Task<absl::StatusOr<std::string>> ReadExtent(size_t index, ByteCount offset, ByteCount length);
-  Task<absl::StatusOr<std::string>> TrySources(const Extent& extent, ByteCount offset, ByteCount length,
-                                               Duration timeout);
+  Task<absl::StatusOr<std::string>> TrySources(Extent& extent, ByteCount offset, ByteCount length, Duration timeout);
   Task<absl::Status> Refresh(Time deadline);
+  absl::Status Unreadable(const Extent& extent, bool lost) const;
 
   Channel& channel_;
   std::string path_;
-  std::shared_ptr<const Layout> layout_;  // A read keeps the one that it is using.
+  std::shared_ptr<Layout> layout_;  // A read keeps the one that it is using.
 };
 
 }  // namespace tabletop::files

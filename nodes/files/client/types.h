@@ -14,7 +14,7 @@ inline constexpr size_t kCopies = 3;
 inline constexpr ByteCount kMaxChunkSize = 256 * kMiB;
 inline constexpr ByteCount kMaxPathSize = 1024;
 
-// One incarnation of a writing process. Later incarnations should have higher ids, as lock sessions do.
+// One incarnation of a writing process.
 using WriterId = Id<struct WriterTag>;
 
 // Never used twice.

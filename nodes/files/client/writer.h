@@ -9,13 +9,13 @@
 namespace tabletop::files {
 
 class Channel;
+struct AppendResult;
 
 // The one writer of an open file. Make one call at a time. After a call fails or is cancelled the writer is finished,
 // and the file may end with any prefix of that append. Dropping a writer leaves its file open.
 class Writer {
  public:
-  Writer(Channel& channel, std::string path, OpenChunk chunk)
-      : channel_(channel), path_(std::move(path)), chunk_(std::move(chunk)) {}
+  Writer(Channel& channel, std::string path, OpenChunk chunk);
 
   const std::string& path() const { return path_; }
   // The sum of the acknowledged appends.
@@ -28,18 +28,27 @@ class Writer {
   Task<absl::Status> Close();
 
  private:
+  // How far the writer has got with the chunk that it is filling.
+  struct Progress {
+    ByteCount length = 0;
+    ByteCount footprint = 0;  // On a replica's disk, where each append starts a sector.
+    int late_appends = 0;     // In a row.
+    bool abandoned = false;
+    Address silent;  // The replica to blame for that, if it did not answer.
+  };
+
   absl::Status Begin();
-  Task<absl::Status> AppendAll(std::string_view bytes);
-  Task<absl::Status> Send(std::string_view piece, Address& silent);
-  Task<absl::Status> MoveOn(Address silent, Time deadline);
+  Task<absl::Status> AppendPiece(std::string_view& rest);
+  Task<AppendResult> Send(std::string_view piece, Duration timeout);
+  void Abandon(const AppendResult& result);
+  Task<absl::Status> MoveToSpare(Time deadline);
 
   Channel& channel_;
   std::string path_;
   OpenChunk chunk_;
+  Progress progress_;
   ByteCount size_ = 0;
-  ByteCount chunk_length_ = 0;
-  ByteCount chunk_footprint_ = 0;  // On a replica's disk, where each append starts a sector.
-  bool ready_ = true;
+  bool ready_ = true;  // False during a call, and for good after one that did not succeed.
   absl::Status failure_;
 };
 

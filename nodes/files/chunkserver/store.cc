@@ -1,0 +1,90 @@
+#include "nodes/files/chunkserver/store.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/runtime/backoff.h"
+
+namespace tabletop::files {
+namespace {
+
+constexpr std::string_view kScratchPrefix = "scratch-";
+constexpr int64_t kRemovalsAtOnce = 2;
+
+}  // namespace
+
+Store::Store(Env& env, const std::vector<std::string>& names)
+    : shelf_{env}, removing_(env, kRemovalsAtOnce), removals_(env) {
+  for (const std::string& name : names) {
+    if (const std::optional<ChunkId> chunk = ParseReplicaName(name)) Add(*chunk, Replica::Origin::kDisk);
+    if (name.starts_with(kScratchPrefix)) DiscardScratch(name);
+  }
+}
+
+std::shared_ptr<Replica> Store::Add(ChunkId chunk, Replica::Origin origin) {
+  if (being_removed_.contains(chunk)) return nullptr;
+  return replicas_[chunk] = std::make_shared<Replica>(shelf_, chunk, origin);
+}
+
+std::shared_ptr<Replica> Store::Find(ChunkId chunk) const {
+  const auto found = replicas_.find(chunk);
+  return found == replicas_.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<Replica> Store::FindOrAddForWriter(ChunkId chunk) {
+  if (std::shared_ptr<Replica> replica = Find(chunk)) return replica;
+  return chunk > highest_fenced_ ? Add(chunk, Replica::Origin::kWriter) : nullptr;
+}
+
+std::shared_ptr<Replica> Store::FindOrAddForCopy(ChunkId chunk) {
+  if (std::shared_ptr<Replica> replica = Find(chunk)) return replica;
+  return Add(chunk, Replica::Origin::kCopy);
+}
+
+std::shared_ptr<Replica> Store::After(ChunkId chunk) const {
+  const auto next = replicas_.upper_bound(chunk);
+  return next == replicas_.end() ? nullptr : next->second;
+}
+
+void Store::Fence(ChunkId chunk) {
+  highest_fenced_ = std::max(highest_fenced_, chunk);
+  if (const std::shared_ptr<Replica> replica = Find(chunk)) replica->Fence();
+}
+
+void Store::Discard(ChunkId chunk) {
+  if (auto entry = replicas_.extract(chunk)) removals_.Spawn(RemoveReplica(chunk, std::move(entry.mapped())));
+}
+
+std::string Store::NewScratchName() { return fmt::format("{}{:x}", kScratchPrefix, shelf_.env.random().Next()); }
+
+Task<> Store::RemoveReplica(ChunkId chunk, std::shared_ptr<Replica> replica) {
+  being_removed_.insert(chunk);
+  co_await replica->Retire();
+  co_await Remove(ReplicaName(chunk));
+  being_removed_.erase(chunk);
+}
+
+// The directory is not synced: a file that a power cut brings back is reported, and discarded again.
+Task<> Store::Remove(std::string name) {
+  const Semaphore::Permit turn = co_await removing_.Acquire();
+  for (Backoff backoff(shelf_.env, 10ms, 2s);; co_await backoff.Pause()) {
+    const absl::Status removed = co_await shelf_.env.disk().Remove(name);
+    if (removed.ok() || absl::IsNotFound(removed)) co_return;
+  }
+}
+
+std::vector<ReplicaReport> Store::TakeReports(bool all) {
+  std::vector<ReplicaReport> reports;
+  if (all) {
+    for (const auto& [chunk, replica] : replicas_) reports.push_back(replica->Report());
+  } else {
+    for (const ChunkId chunk : shelf_.changed) {
+      if (const std::shared_ptr<Replica> replica = Find(chunk)) reports.push_back(replica->Report());
+    }
+  }
+  shelf_.changed.clear();
+  return reports;
+}
+
+}  // namespace tabletop::files

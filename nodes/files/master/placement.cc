@@ -1,0 +1,57 @@
+#include "nodes/files/master/placement.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tabletop::files {
+namespace {
+
+size_t CountDomains(Servers replicas, uint32_t Location::* domain) {
+  const auto domain_of = [&](const Server& server) { return server.location.*domain; };
+  size_t count = 0;
+  for (auto replica = replicas.begin(); replica != replicas.end(); ++replica) {
+    count += std::ranges::find(replicas.begin(), replica, domain_of(*replica), domain_of) == replica;
+  }
+  return count;
+}
+
+}  // namespace
+
+bool Includes(Servers servers, Address address) {
+  return std::ranges::find(servers, address, &Server::address) != servers.end();
+}
+
+Spread Placement::SpreadOf(Servers replicas) const {
+  const size_t racks = CountDomains(replicas, &Location::rack);
+  const size_t machines = CountDomains(replicas, &Location::machine);
+  if (two_racks_) return {0, std::min<size_t>(racks, 2), machines};
+  return {CountDomains(replicas, &Location::pdu), racks, machines};
+}
+
+std::vector<Server> Placement::BestAdditions(Servers replicas, Servers candidates) const {
+  std::vector<Server> trial(replicas.begin(), replicas.end());
+  trial.emplace_back();
+  std::vector<Server> best;
+  std::pair<Spread, bool> best_merit;
+  for (const Server& candidate : candidates) {
+    if (Includes(replicas, candidate.address)) continue;
+    trial.back() = candidate;
+    const std::pair merit(SpreadOf(trial), two_racks_ && CountDomains(trial, &Location::rack) <= 2);
+    if (merit < best_merit) continue;
+    if (std::exchange(best_merit, merit) != merit) best.clear();
+    best.push_back(candidate);
+  }
+  return best;
+}
+
+// Failure domains nest, so the best choice at each step gives the best whole.
+std::vector<Server> Placement::Choose(Servers candidates, Random* random) const {
+  std::vector<Server> chosen;
+  while (chosen.size() < std::min(kCopies, candidates.size())) {
+    const std::vector<Server> best = BestAdditions(chosen, candidates);
+    chosen.push_back(random == nullptr ? best.front() : random->Pick(best));
+  }
+  return chosen;
+}
+
+}  // namespace tabletop::files

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/runtime/random.h"
+#include "nodes/files/client/types.h"
+
+namespace tabletop::files {
+
+using Servers = std::span<const Server>;
+
+// How many failure domains some replicas cover, of those that the rule cares about. More is better.
+struct Spread {
+  size_t pdus = 0;
+  size_t racks = 0;
+  size_t machines = 0;
+
+  auto operator<=>(const Spread&) const = default;
+};
+
+// A rule for where a chunk's replicas go. "pdus" spreads them as widely as it can. "two-racks" is HDFS's rule: one in
+// one rack and two in another, with no thought for power.
+class Placement {
+ public:
+  explicit Placement(std::string_view rule) : two_racks_(rule == "two-racks") {}
+
+  Spread SpreadOf(Servers replicas) const;
+  // Those of `candidates` that would be the best next addition to `replicas`, which are themselves left out.
+  std::vector<Server> BestAdditions(Servers replicas, Servers candidates) const;
+  // The kCopies of `candidates` with the widest spread, or all of them if they are fewer. `random` breaks ties; without
+  // it, the earlier candidate wins.
+  std::vector<Server> Choose(Servers candidates, Random* random = nullptr) const;
+
+ private:
+  bool two_racks_;
+};
+
+bool Includes(Servers servers, Address address);
+
+}  // namespace tabletop::files

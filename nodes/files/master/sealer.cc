@@ -1,0 +1,120 @@
+#include "nodes/files/master/sealer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/runtime/seam.h"
+
+namespace tabletop::files {
+namespace {
+
+// An acknowledged byte was synced on the whole chain, and at most one replica may have lost it without knowing.
+constexpr size_t kWitnesses = 2;
+// Only a synced copy has this version. A replica that the writer filled may end in bytes that never reached its disk.
+constexpr Version kMasterSealedVersion{2};
+
+Task<> IdleUntil(Env& env, Time deadline) { co_await env.SleepUntil(deadline); }
+
+absl::Status NotSealedYet(ChunkId chunk) {
+  return absl::DeadlineExceededError(fmt::format("too few chunkservers answer to seal chunk {}", chunk.value));
+}
+
+}  // namespace
+
+Sealer::Sealer(rpc::Endpoint& endpoint, const Settings& settings, const Namespace& names, Fleet& fleet, Commit commit)
+    : endpoint_(endpoint),
+      env_(endpoint.env()),
+      settings_(settings),
+      names_(names),
+      fleet_(fleet),
+      commit_(std::move(commit)),
+      try_ended_(env_) {}
+
+Task<absl::Status> Sealer::Seal(ChunkId chunk) {
+  absl::Status outcome = NotSealedYet(chunk);
+  if (names_.IsOpen(chunk) && under_way_.insert(chunk).second) {
+    outcome = co_await Try(chunk);
+    under_way_.erase(chunk);
+    try_ended_.NotifyAll();
+  } else {
+    while (under_way_.contains(chunk)) co_await try_ended_.Next();
+  }
+  co_return names_.IsOpen(chunk) ? outcome : absl::OkStatus();
+}
+
+Task<absl::Status> Sealer::Try(ChunkId chunk) {
+  CO_ASSIGN_OR_RETURN(const std::vector<Witness> witnesses, co_await HearFromTwo(chunk));
+  const auto [shortest, longest] = std::ranges::minmax(witnesses, {}, &Witness::length);
+  if (shortest.length != longest.length) Probe<"files.sealed-replicas-differed">(env_);
+  const Contents contents{kMasterSealedVersion, longest.length};
+  if (contents.length > 0) CO_RETURN_IF_ERROR(co_await MakeDurableOnTwo(chunk, contents, witnesses));
+  co_return (co_await commit_(EndChunk{chunk, contents})).status();
+}
+
+Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId chunk) {
+  const ChunkRecord record = *names_.FindChunk(chunk);
+  std::vector<Witness> witnesses;
+  Scope asking(env_);
+  for (const Server& replica : record.chain) asking.Spawn(Fence(replica, chunk, witnesses));
+  const Time deadline = env_.Now() + std::max(settings_.patience / 2, 2 * TimeAllowed(settings_, settings_.chunk_size));
+  while (witnesses.size() < kWitnesses && asking.running() > 0) {
+    if (env_.Now() >= deadline) co_return NotSealedYet(chunk);
+    co_await Race(env_, asking.Join(asking.running() - 1), IdleUntil(env_, deadline));
+  }
+  if (witnesses.size() >= kWitnesses) co_return witnesses;
+  co_return absl::DataLossError(fmt::format(
+      "the end of {} is unknown: two replicas of its chunk {} are lost or damaged", Quote(record.path), chunk.value));
+}
+
+// Asks until there is an answer. A replica that is known to have lost bytes is no witness.
+Task<> Sealer::Fence(Server replica, ChunkId chunk, std::vector<Witness>& witnesses) {
+  for (Duration timeout = settings_.chunk_timeout;;) {
+    const auto report = co_await endpoint_.Call(replica.address, FenceChunk{replica.disk, chunk}, timeout);
+    if (absl::IsNotFound(report.status()) || (report.ok() && report->corrupt())) {
+      co_return Probe<"files.seal-without-lost-replica">(env_);
+    }
+    if (report.ok()) co_return witnesses.push_back({replica, report->length()});
+    if (absl::IsDeadlineExceeded(report.status())) {
+      timeout *= 2;
+    } else {
+      co_await env_.Sleep(settings_.chunk_timeout / 2);
+    }
+  }
+}
+
+// The witnesses are asked first, for they have the bytes at hand. Any other chunkserver will do if their disks fail.
+Task<absl::Status> Sealer::MakeDurableOnTwo(ChunkId chunk, Contents contents, const std::vector<Witness>& witnesses) {
+  CopyChunk order{.chunk = chunk, .contents = contents, .source_version = kFirstVersion};
+  std::vector<Server> untried = fleet_.Select([&](const Fleet::Member& member) {
+    return member.usable() && member.answers() && !member.discards.contains(chunk);
+  });
+  env_.random().Shuffle(untried);
+  for (const Witness& witness : witnesses) {
+    if (witness.length == contents.length) order.sources.push_back(witness.server.address);
+    std::erase_if(untried, [&](const Server& server) { return server.address == witness.server.address; });
+    untried.push_back(witness.server);
+  }
+
+  size_t copies = 0;
+  Scope copying(env_);
+  for (size_t started = 0; started < kWitnesses; ++started) copying.Spawn(CopyToOne(order, untried, copies));
+  co_await copying.Join();
+  co_return copies == kWitnesses ? absl::OkStatus() : NotSealedYet(chunk);
+}
+
+Task<> Sealer::CopyToOne(const CopyChunk& order, std::vector<Server>& untried, size_t& copies) {
+  constexpr int kTries = 3;
+  Duration timeout = 3 * TimeAllowed(settings_, order.contents.length);
+  for (int tries = 0; tries < kTries && !untried.empty(); ++tries, timeout *= 2) {
+    const Server target = untried.back();
+    untried.pop_back();
+    if ((co_await fleet_.Copy(target, order, timeout)).ok()) {
+      ++copies;
+      co_return;
+    }
+    Probe<"files.seal-copied-elsewhere">(env_);
+  }
+}
+
+}  // namespace tabletop::files
