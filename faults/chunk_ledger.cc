@@ -10,19 +10,21 @@ namespace {
 
 using Level = Risk::Level;
 
-// A chunkserver's other files say whose disk it is, so damage to one may cost it all its replicas.
-bool TakesAllReplicas(const Loss& loss, const sim::Process& holder) {
-  return loss.TakesDiskOf(holder) || (loss.owner == &holder && !files::ParseReplicaName(loss.file));
-}
-
 bool TakesReplica(const Loss& loss, const sim::Process& holder, files::ChunkId chunk) {
-  return TakesAllReplicas(loss, holder) || (loss.owner == &holder && files::ParseReplicaName(loss.file) == chunk);
+  return loss.TakesDiskOf(holder) || (loss.owner == &holder && files::ParseReplicaName(loss.file) == chunk);
 }
 
-bool HasDamagedLabel(const sim::Process& holder) {
+// Besides replicas, the only bytes that a chunkserver stores are copies in progress. Their names do not say which chunk
+// they will become a replica of.
+bool HasDamagedCopy(const sim::Process& holder) {
   return std::ranges::any_of(holder.directory().files(), [](const auto& entry) {
     return entry.second->damaged() && !files::ParseReplicaName(entry.first);
   });
+}
+
+bool HasDamagedReplica(const sim::Process& holder, files::ChunkId chunk) {
+  const std::shared_ptr<sim::StoredFile> file = holder.directory().Find(files::ReplicaName(chunk));
+  return file != nullptr && file->damaged();
 }
 
 // Only what would outlast a power cut counts, so bytes that a failed sync left in the cache do not.
@@ -31,7 +33,7 @@ bool HoldsCurrentReplica(const sim::Process& holder, files::ChunkId chunk, const
   const std::shared_ptr<sim::StoredFile> file = holder.directory().Find(name);
   const auto durable = holder.directory().durable_files().find(name);
   return durable != holder.directory().durable_files().end() && durable->second == file && !file->damaged() &&
-         !HasDamagedLabel(holder) && files::ScanReplica(chunk, file->ReadDurable()).index.contents().Covers(sealed);
+         files::ScanReplica(chunk, file->ReadDurable()).index.contents().Covers(sealed);
 }
 
 }  // namespace
@@ -76,34 +78,59 @@ void ChunkLedger::ObserveChain(const std::vector<files::Server>& chain) {
 }
 
 Risk ChunkLedger::Assess(const Loss& loss) const {
-  const bool whole_disks = std::ranges::any_of(
-      chunkservers_, [&](const auto& entry) { return TakesAllReplicas(loss, *entry.second.process); });
-  const std::optional<files::ChunkId> only = files::ParseReplicaName(loss.file);
-  if (!whole_disks && !only) return {};
+  if (loss.owner == nullptr) return AssessDisks(loss);
+  const std::optional<files::ChunkId> id = files::ParseReplicaName(loss.file);
+  if (!id) return chunkservers_.contains(loss.owner->address()) ? AssessCopy(*loss.owner) : Risk{};
+  const auto chunk = census_.chunks().find(*id);
+  if (chunk == census_.chunks().end()) return {Level::kLatent};  // It may be a spare that is about to join a file.
+  return chunk->second.sealed ? AssessSealed(*id, chunk->second, loss, CountMisleadingDisks(loss))
+                              : AssessOpen(*id, chunk->second, loss);
+}
+
+Risk ChunkLedger::AssessDisks(const Loss& loss) const {
+  std::set<files::ChunkId> held;
+  bool any = false;
+  for (const auto& [address, server] : chunkservers_) {
+    if (!loss.TakesDiskOf(*server.process)) continue;
+    any = true;
+    for (const auto& [name, file] : server.process->directory().files()) {
+      if (const std::optional<files::ChunkId> id = files::ParseReplicaName(name)) held.insert(*id);
+    }
+  }
+  if (!any) return {};
 
   // The master may put a chunk on two such disks, and that chunk could then never be sealed.
   const size_t misleading = CountMisleadingDisks(loss);
-  Risk risk{whole_disks && misleading > 1 ? Level::kLatent : Level::kNone};
-  const auto assess = [&](files::ChunkId id, const files::Census::Chunk& chunk) {
-    risk.Include(chunk.sealed ? AssessSealed(id, chunk, loss, misleading) : AssessOpen(id, chunk, loss));
-  };
-  if (whole_disks) {
-    for (const auto& [id, chunk] : census_.chunks()) {
-      if (risk.level != Level::kBeyond) assess(id, chunk);
-    }
-  } else if (census_.chunks().contains(*only)) {
-    assess(*only, census_.chunks().at(*only));
-  } else {
-    risk.Include({Level::kLatent});  // It may be a spare that is about to join a file.
+  Risk risk{misleading > 1 ? Level::kLatent : Level::kNone};
+  for (const auto& [id, chunk] : census_.chunks()) {
+    if (!chunk.sealed) risk.Include(AssessOpen(id, chunk, loss));
+    if (chunk.sealed && held.contains(id)) risk.Include(AssessSealed(id, chunk, loss, misleading));
+    if (risk.level == Level::kBeyond) break;
   }
   return risk;
 }
 
-// Disks that the master may take for sound, although they would be gone or doomed after `loss`.
+// Spoiling a copy destroys nothing, but it may go on to stand in for a good replica of any chunk.
+Risk ChunkLedger::AssessCopy(const sim::Process& holder) const {
+  const Loss whole_disk{.disks = {holder.machine().index()}};
+  for (const auto& [id, chunk] : census_.chunks()) {
+    if (!chunk.sealed && AssessOpen(id, chunk, whole_disk).level != Level::kNone) return {Level::kLatent};
+  }
+  std::map<std::string_view, size_t> damaged;
+  size_t most_damaged = 0;
+  for (const auto& [address, server] : chunkservers_) {
+    for (const auto& [name, file] : server.process->directory().files()) {
+      if (file->damaged() && files::ParseReplicaName(name)) most_damaged = std::max(most_damaged, ++damaged[name]);
+    }
+  }
+  return {most_damaged + CountMisleadingDisks(whole_disk) >= files::kCopies ? Level::kLatent : Level::kNone};
+}
+
+// Disks from which the master may count a replica that, after `loss`, would be gone or bad.
 size_t ChunkLedger::CountMisleadingDisks(const Loss& loss) const {
   return std::ranges::count_if(chunkservers_, [&](const auto& entry) {
     const Chunkserver& server = entry.second;
-    return server.loss_unnoticed || TakesAllReplicas(loss, *server.process) || HasDamagedLabel(*server.process);
+    return server.loss_unnoticed || loss.TakesDiskOf(*server.process) || HasDamagedCopy(*server.process);
   });
 }
 
@@ -117,12 +144,19 @@ bool ChunkLedger::IsStruckOff(files::ChunkId chunk, const Chunkserver& server) c
 Risk ChunkLedger::AssessOpen(files::ChunkId id, const files::Census::Chunk& chunk, const Loss& loss) const {
   size_t taken = 0;
   size_t left = 0;
+  size_t in_doubt = 0;
   for (const files::Server& link : chunk.chain) {
     const Chunkserver& server = chunkservers_.at(link.address);
-    if (server.disk != link.disk || IsStruckOff(id, server) || HasDamagedLabel(*server.process)) continue;
-    ++(TakesReplica(loss, *server.process, id) ? taken : left);
+    if (server.disk != link.disk || IsStruckOff(id, server) || HasDamagedReplica(*server.process, id)) continue;
+    if (TakesReplica(loss, *server.process, id)) {
+      ++taken;
+    } else {
+      ++left;
+      if (HasDamagedCopy(*server.process)) ++in_doubt;  // Sealing may put that copy in the replica's place.
+    }
   }
-  if (taken == 0 || left >= 2) return {};
+  if (taken == 0) return {};
+  if (left >= 2) return {left - in_doubt >= 2 ? Level::kNone : Level::kLatent};
   return {Level::kBeyond, fmt::format("the open chunk {} of {} keeps {} of its replicas, and needs 2", id.value,
                                       Quote(chunk.path), left)};
 }
@@ -142,7 +176,7 @@ Risk ChunkLedger::AssessSealed(files::ChunkId id, const files::Census::Chunk& ch
   bool one_is_left = false;
   for (const auto& [address, server] : chunkservers_) {
     const std::shared_ptr<sim::StoredFile> file = server.process->directory().Find(name);
-    if (file == nullptr || TakesAllReplicas(loss, *server.process)) continue;
+    if (file == nullptr || loss.TakesDiskOf(*server.process)) continue;
     if (file->damaged() || TakesReplica(loss, *server.process, id)) {
       ++misleading;
     } else if (!one_is_left) {

@@ -30,6 +30,8 @@ class ChunkLedger {
   void ObserveChain(const std::vector<files::Server>& chain);
   bool IsStruckOff(files::ChunkId chunk, const Chunkserver& server) const;
   size_t CountMisleadingDisks(const Loss& loss) const;
+  Risk AssessDisks(const Loss& loss) const;
+  Risk AssessCopy(const sim::Process& holder) const;
   Risk AssessOpen(files::ChunkId id, const files::Census::Chunk& chunk, const Loss& loss) const;
   Risk AssessSealed(files::ChunkId id, const files::Census::Chunk& chunk, const Loss& loss, size_t misleading) const;
 

@@ -47,20 +47,24 @@ bool DamageFile(Blow& blow, const sim::Process& owner, const std::string& name, 
   return true;
 }
 
-// Rots the fault's share of the files that `process` has stored, and at least one.
-void RotStoredFiles(Blow& blow, const sim::Process& process) {
+// Rots a sector in the fault's share of the files that `process` has stored.
+void RotStoredFiles(Blow& blow, const sim::Process& process, bool at_least_one) {
   std::vector<const std::string*> names;
   for (const auto& [name, file] : process.directory().files()) names.push_back(&name);
   blow.random().Shuffle(names);
-  bool any = false;
   for (const std::string* name : names) {
-    if (!any || blow.random().Chance(blow.fault().rate)) any |= DamageFile(blow, process, *name, Manner::kRot);
+    if (!at_least_one && !blow.random().Chance(blow.fault().rate)) continue;
+    if (DamageFile(blow, process, *name, Manner::kRot)) at_least_one = false;
   }
 }
 
 void CorruptDisks(Blow& blow) {
   if (blow.fault().rate == 0) return;
-  for (const sim::Process* process : blow.Processes()) RotStoredFiles(blow, *process);
+  // Even a low rate must bite, but only on one machine, or it would take every replica of a Paxos group at once.
+  const sim::MachineIndex worst_hit = blow.random().Pick(blow.victims());
+  for (const sim::Process* process : blow.Processes()) {
+    RotStoredFiles(blow, *process, process->machine().index() == worst_hit);
+  }
 
   // A write meets the disk when it is synced, so that is when it can go astray.
   blow.FilterDiskCalls([&blow](sim::DiskCall& call) {
@@ -84,6 +88,7 @@ extern const Kind kFlakyDisk = {
     .preset = {"rate", "0.05"},
     .randomize = [](Fault& fault, Random& random) { fault.rate = DrawMagnitude(random, 0.005, 1); },
     .inflict = FailDiskCalls,
+    .harms = Kind::Harms::kDisks,
 };
 
 extern const Kind kSlowDisk = {
@@ -93,12 +98,14 @@ extern const Kind kSlowDisk = {
     .preset = {"factor", "100"},
     .randomize = [](Fault& fault, Random& random) { fault.factor = DrawMagnitude(random, 10, 1e6); },
     .inflict = SlowDisks,
+    .harms = Kind::Harms::kDisks,
 };
 
 extern const Kind kDiskFull = {
     .name = "disk-full",
     .summary = "no file can be created or grow",
     .inflict = [](Blow& blow) { blow.FilterDiskCalls([](sim::DiskCall& call) { call.full = true; }); },
+    .harms = Kind::Harms::kDisks,
 };
 
 extern const Kind kDiskLoss = {
@@ -106,6 +113,7 @@ extern const Kind kDiskLoss = {
     .summary = "the disk dies, and is back, empty, when the fault ends",
     .inflict = LoseDisks,
     .assess = [](const Blow& blow) { return blow.stage().ledger.AssessLoss({.disks = blow.victims()}); },
+    .harms = Kind::Harms::kAllStoredData,
 };
 
 extern const Kind kCorruption = {
@@ -115,6 +123,7 @@ extern const Kind kCorruption = {
     .preset = {"rate", "0.01"},
     .randomize = [](Fault& fault, Random& random) { fault.rate = DrawMagnitude(random, 0.002, 0.5); },
     .inflict = CorruptDisks,
+    .harms = Kind::Harms::kDisks,
 };
 
 }  // namespace tabletop::faults

@@ -145,7 +145,7 @@ class Injector::Conductor : private sim::Observer {
   }
 
   void Notice(const sim::Process& source, uint64_t event_type, std::string_view probe) {
-    if (&source == &stage_.simulator.director()) return;
+    if (source.machine().kind() == sim::Machine::Kind::kDirector) return;
     for (Watch* watch : watches_) {
       if (watch->event_type != event_type || watch->probe != probe || watch->to_skip-- != 0) continue;
       watch->source = source.machine().index();

@@ -16,6 +16,10 @@ struct Risk;
 // One kind of fault. To add one, define it beside its like (machine_faults.cc, network_faults.cc, disk_faults.cc) and
 // give it a line in kind.cc.
 struct Kind {
+  // Tells a random fault which targets are worth drawing. Clients have no use for disks, and the ledger would skip
+  // nearly every loss of all the data on several machines at once.
+  enum class Harms { kAnyMachine, kDisks, kAllStoredData };
+
   std::string_view name;
   std::string_view summary;
   // Its own keys, bound to `fault`, and the default of one that needs it.
@@ -26,6 +30,7 @@ struct Kind {
   void (*inflict)(Blow& blow) = nullptr;
   // For a kind whose whole strike can exceed the fault budget.
   Risk (*assess)(const Blow& blow) = nullptr;
+  Harms harms = Harms::kAnyMachine;
   bool has_peer = false;
   bool momentary = false;  // Without `for`, it is lifted at once.
 };

@@ -34,7 +34,8 @@ void Partition(Blow& blow) {
 
 void RandomizePartition(Fault& fault, Random& random) {
   fault.direction = random.Chance(0.5) ? kDirections.front() : random.Pick(kDirections);
-  if (random.Chance(0.5)) return;
+  const bool leaves_a_rest = fault.roll || !fault.target.Has(Target::Form::kAll);
+  if (leaves_a_rest && random.Chance(0.5)) return;
   fault.peer = *Target::Parse(random.Pick(std::array{"all", "all, clients", "clients", "machines:50%", "rack:random",
                                                      "role:master", "role:lock-leader", "role:file-leader"}));
 }

@@ -19,10 +19,12 @@ Target RandomTarget(const Kind& kind, const sim::Topology& topology, Random& ran
                                              "role:file-leader",    "role:file-leader",   "role:root-tablet",
                                              "role:busiest-tablet", "role:busiest-tablet"};
   static constexpr std::array kManyMachines = {"rack:random",  "rack:random",  "pdu:random", "pdu:random",
-                                               "machines:30%", "machines:60%", "all",        "all",
-                                               "clients",      "all, clients"};
-  // The ledger would skip nearly every loss of several disks at once.
-  if (random.Chance(kind.name == "disk-loss" ? 0.9 : 0.5)) return *Target::Parse(random.Pick(kOneMachine));
+                                               "machines:30%", "machines:60%", "all",        "all"};
+  static constexpr std::array kWithClients = {"clients", "all, clients"};
+  if (random.Chance(kind.harms == Kind::Harms::kAllStoredData ? 0.9 : 0.5)) {
+    return *Target::Parse(random.Pick(kOneMachine));
+  }
+  if (kind.harms == Kind::Harms::kAnyMachine && random.Chance(0.15)) return *Target::Parse(random.Pick(kWithClients));
   if (topology.machines() > 2 && random.Chance(0.2)) {
     return *Target::Parse(std::string(random.Pick(kOneMachine)) + ", machine:random");
   }
@@ -65,7 +67,7 @@ Fault RandomFault(const Kind& kind, const sim::Topology& topology, Duration dura
   }
   const Target::Form aim = fault.target.terms.front().form;
   const bool several = aim != Target::Form::kMachine && aim != Target::Form::kRole && aim != Target::Form::kTrigger;
-  if (several && random.Chance(kind.name == "disk-loss" ? 0.9 : 0.25)) {
+  if (several && random.Chance(kind.harms == Kind::Harms::kAllStoredData ? 0.9 : 0.25)) {
     fault.roll = DrawMagnitude(random, std::max<Duration>(longest / 50, 1ms), longest / 2);
   }
   kind.randomize(fault, random);

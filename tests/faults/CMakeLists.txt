@@ -1,0 +1,1 @@
+tabletop_test(faults tabletop::faults tabletop::test_support)
