@@ -15,7 +15,7 @@ constexpr ByteCount kMaxBacklog = 64 * kMiB;
 
 ByteCount WeightOf(std::string_view command) { return command.size() + kKiB; }
 
-Backoff DiskBackoff(Env& env) { return {env, 5ms, 500ms}; }
+Backoff DiskBackoff(Env& env) { return {env, 1ms, 500ms}; }
 
 uint64_t HashOf(const Entry& entry) {
   uint64_t hash = Mix(entry.ballot.value, entry.command ? Checksum(*entry.command) : 0);
@@ -58,8 +58,9 @@ Task<Store::Loaded> Driver::Recover() {
   }
   if (loaded->verdict.ok()) co_return *std::move(loaded);
   if (absl::IsFailedPrecondition(loaded->verdict)) co_await Fail(loaded->verdict);
-  if (Planted<"amnesiac-replica-votes">())
+  if (Planted<"amnesiac-replica-votes">()) {
     co_return Store::Loaded{.image = Image::Founding(seat_, group_.replicas.size())};
+  }
 
   // Nobody hears of the new id before it is durable, and by then the old state is gone for good.
   const MemberId successor{env_.random().Next() | kMaxSeats << 1};  // Unlike zero and every founder's.
@@ -198,9 +199,8 @@ Task<absl::StatusOr<std::string>> Driver::Propose(std::string command) {
   const absl::Cleanup forget = [&] { proposals_.erase(slot); };
   turn_due_.NotifyAll();
   co_await proposal.done;
-  if (!proposal.result)
-    co_return absl::DeadlineExceededError("the leader's term ended; the command may yet be applied");
-  co_return *std::move(proposal.result);
+  if (proposal.result) co_return *std::move(proposal.result);
+  co_return absl::DeadlineExceededError("the leader's term ended; the command may yet be applied");
 }
 
 void Driver::BeginTerm() {

@@ -47,8 +47,8 @@ std::string LogName::Extend(std::string_view payload) {
   return record;
 }
 
-std::string SnapshotName(std::string_view group, uint64_t generation) {
-  return fmt::format("{}.snapshot-{}", group, generation);
+std::string SnapshotName(std::string_view group, uint64_t checksum) {
+  return fmt::format("{}.snapshot-{:016x}", group, checksum);
 }
 
 LogContents SplitLog(LogName name, std::string_view bytes) {

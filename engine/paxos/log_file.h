@@ -30,7 +30,7 @@ struct LogHeader {
   uint32_t version = kVersion;
   Owner owner;
   MemberId id;
-  std::optional<uint64_t> snapshot_checksum;  // Of the snapshot file of the same generation, if there is one.
+  std::optional<uint64_t> snapshot_checksum;  // Of the snapshot file that the log follows, if there is one.
   TT_FIELDS(version, owner, id, snapshot_checksum);
 };
 
@@ -54,7 +54,8 @@ struct LogName {
   ByteCount end = 0;
 };
 
-std::string SnapshotName(std::string_view group, uint64_t generation);
+// A snapshot is named by its bytes, so one generation after another can share it.
+std::string SnapshotName(std::string_view group, uint64_t checksum);
 
 // The payloads of a log's records, up to its end or to the first that is damaged.
 struct LogContents {

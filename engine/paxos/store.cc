@@ -8,6 +8,7 @@ namespace tabletop::paxos {
 namespace {
 
 constexpr ByteCount kLargestDiskCall = 4 * kMiB;
+constexpr const char* kStagedSuffix = ".staged-snapshot";
 
 absl::Status CheckHeader(const LogHeader& header, const Owner& owner) {
   if (header.version != LogHeader::kVersion) {
@@ -66,11 +67,13 @@ Task<absl::Status> Store::LoadGeneration(Loaded& loaded) {
   loaded.image.id = header->id;
 
   if (header->snapshot_checksum) {
-    CO_ASSIGN_OR_RETURN(const std::string bytes, co_await ReadFile(SnapshotName(owner_.group, name_.generation)));
+    const std::string name = SnapshotName(owner_.group, *header->snapshot_checksum);
+    CO_ASSIGN_OR_RETURN(const std::string bytes, co_await ReadFile(name));
     absl::StatusOr<Snapshot> snapshot = absl::DataLossError("its snapshot is damaged");
     if (Checksum(bytes) == header->snapshot_checksum) snapshot = Decode<Snapshot>(bytes);
     if (!snapshot.ok()) co_return reject(snapshot.status());
     loaded.image.snapshot = std::make_shared<const Snapshot>(*std::move(snapshot));
+    placed_ = {loaded.image.snapshot, header->snapshot_checksum};
   }
   loaded.verdict = Replay(contents, loaded);
   co_return absl::OkStatus();
@@ -103,34 +106,36 @@ Task<absl::Status> Store::Append(std::string payload) {
 
 // Files are written under names that are reused, so that failed attempts do not fill the disk.
 Task<absl::Status> Store::StartGeneration(MemberId id, std::shared_ptr<const Snapshot> snapshot, std::string payload) {
-  name_ = {.generation = name_.generation + 1};
-  LogHeader header{.owner = owner_, .id = id};
-  SnapshotFile snapshot_file;
-  if (snapshot->last.slot > 0) {
-    if (staged_.snapshot == snapshot) {
-      snapshot_file = std::exchange(staged_, {});
-    } else {
-      CO_ASSIGN_OR_RETURN(snapshot_file, co_await WriteSnapshot(snapshot, owner_.group + ".new-snapshot"));
-    }
-    header.snapshot_checksum = snapshot_file.checksum;
+  log_ = nullptr;
+  if (snapshot != placed_.snapshot) {
+    CO_ASSIGN_OR_RETURN(placed_, co_await PlaceSnapshot(std::move(snapshot)));
   }
-  std::string records = name_.Extend(Encode(header));
+  name_ = {.generation = name_.generation + 1};
+  std::string records =
+      name_.Extend(Encode(LogHeader{.owner = owner_, .id = id, .snapshot_checksum = placed_.checksum}));
   records += name_.Extend(payload);
   const std::string draft = owner_.group + ".new-log";
   CO_ASSIGN_OR_RETURN(std::unique_ptr<File> log, co_await WriteFile(draft, std::move(records)));
-
-  if (header.snapshot_checksum) {
-    CO_RETURN_IF_ERROR(co_await RenameDurably(snapshot_file.name, SnapshotName(owner_.group, name_.generation)));
-  }
   CO_RETURN_IF_ERROR(co_await RenameDurably(draft, name_.Format(owner_.group)));
   co_await RemoveOldGenerations();
   log_ = std::move(log);
-  snapshot_ = std::move(snapshot);
   co_return absl::OkStatus();
 }
 
+Task<absl::StatusOr<Store::SnapshotFile>> Store::PlaceSnapshot(std::shared_ptr<const Snapshot> snapshot) {
+  if (snapshot->last.slot == 0) co_return SnapshotFile{std::move(snapshot)};
+  SnapshotFile file = std::exchange(staged_, {});
+  std::string draft = owner_.group + kStagedSuffix;
+  if (file.snapshot != snapshot) {
+    draft = owner_.group + ".new-snapshot";
+    CO_ASSIGN_OR_RETURN(file, co_await WriteSnapshot(std::move(snapshot), draft));
+  }
+  CO_RETURN_IF_ERROR(co_await RenameDurably(draft, SnapshotName(owner_.group, *file.checksum)));
+  co_return file;
+}
+
 Task<absl::Status> Store::Stage(std::shared_ptr<const Snapshot> snapshot) {
-  const std::string name = owner_.group + ".staged-snapshot";
+  const std::string name = owner_.group + kStagedSuffix;
   absl::StatusOr<SnapshotFile> written = co_await WriteSnapshot(std::move(snapshot), name);
   staged_ = written.value_or(SnapshotFile{});
   if (!written.ok()) (co_await env_.disk().Remove(name)).IgnoreError();
@@ -141,8 +146,8 @@ Task<absl::StatusOr<Store::SnapshotFile>> Store::WriteSnapshot(std::shared_ptr<c
                                                                std::string name) {
   std::string bytes = Encode(*snapshot);
   const uint64_t checksum = Checksum(bytes);
-  CO_RETURN_IF_ERROR((co_await WriteFile(name, std::move(bytes))).status());
-  co_return SnapshotFile{std::move(snapshot), std::move(name), checksum};
+  CO_RETURN_IF_ERROR((co_await WriteFile(std::move(name), std::move(bytes))).status());
+  co_return SnapshotFile{std::move(snapshot), checksum};
 }
 
 Task<absl::StatusOr<std::unique_ptr<File>>> Store::WriteFile(std::string name, std::string bytes) {
@@ -165,7 +170,7 @@ Task<> Store::RemoveOldGenerations() {
   const absl::StatusOr<std::vector<std::string>> names = co_await env_.disk().List();
   if (!names.ok()) co_return;
   const std::string log = name_.Format(owner_.group);
-  const std::string snapshot = SnapshotName(owner_.group, name_.generation);
+  const std::string snapshot = placed_.checksum ? SnapshotName(owner_.group, *placed_.checksum) : "";
   for (const std::string& name : *names) {
     const bool ours = LogName::Parse(owner_.group, name) || name.starts_with(owner_.group + ".snapshot-");
     if (ours && name != log && name != snapshot) (co_await env_.disk().Remove(name)).IgnoreError();

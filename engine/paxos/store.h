@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,11 @@
 
 namespace tabletop::paxos {
 
-// Keeps a replica's Image on its disk, as one generation of files: a log and perhaps a snapshot.
+// Keeps a replica's Image on its disk, as a log and perhaps a snapshot.
 //
 // It appends only to a log that it wrote itself and on which nothing has failed. At start-up and after any error, the
-// page cache may show what the disk does not hold, so the next save writes a whole new generation.
+// page cache may show what the disk does not hold, so the next save writes a new generation of the log. A snapshot is
+// durable before any log names it, so it need not be written again.
 class Store {
  public:
   struct Loaded {
@@ -29,7 +31,7 @@ class Store {
   Task<absl::StatusOr<Loaded>> Load();
 
   // Whether the next Save of an image with this snapshot may hold only what has changed.
-  bool Extends(const std::shared_ptr<const Snapshot>& snapshot) const { return log_ && snapshot == snapshot_; }
+  bool Extends(const std::shared_ptr<const Snapshot>& snapshot) const { return log_ && snapshot == placed_.snapshot; }
   // One at a time.
   Task<absl::Status> Save(Image image, std::vector<Address> addresses);
   // Writes a snapshot ahead of the Save that will need it, without holding up those in between. Call it only when the
@@ -41,8 +43,7 @@ class Store {
  private:
   struct SnapshotFile {
     std::shared_ptr<const Snapshot> snapshot;
-    std::string name;
-    uint64_t checksum = 0;
+    std::optional<uint64_t> checksum;  // None for the snapshot of an empty log, which has no file.
   };
 
   Task<absl::StatusOr<std::string>> ReadFile(std::string name);
@@ -50,6 +51,8 @@ class Store {
   Task<absl::Status> LoadGeneration(Loaded& loaded);
   Task<absl::Status> Append(std::string payload);
   Task<absl::Status> StartGeneration(MemberId id, std::shared_ptr<const Snapshot> snapshot, std::string payload);
+  // Makes the snapshot durable under its lasting name.
+  Task<absl::StatusOr<SnapshotFile>> PlaceSnapshot(std::shared_ptr<const Snapshot> snapshot);
   Task<absl::StatusOr<SnapshotFile>> WriteSnapshot(std::shared_ptr<const Snapshot> snapshot, std::string name);
   Task<absl::StatusOr<std::unique_ptr<File>>> WriteFile(std::string name, std::string bytes);
   Task<absl::Status> RenameDurably(std::string from, std::string to);
@@ -59,7 +62,7 @@ class Store {
   Owner owner_;
   LogName name_;
   std::unique_ptr<File> log_;  // Null unless it may be appended to.
-  std::shared_ptr<const Snapshot> snapshot_;
+  SnapshotFile placed_;
   SnapshotFile staged_;
 };
 

@@ -35,15 +35,20 @@ int64_t ElectionsBesideAHalfConnectedFollower() {
   return group.Count("paxos.leader-elected") - before;
 }
 
-// One random fault, held for a while. Storage is damaged only while a majority of voters would be left.
+// One random fault, held for a while, during which others may strike. Storage is damaged only while a majority of
+// voters would be left.
 void Strike(SimulatedGroup& group, Random& random) {
   sim::Simulator& simulator = group.simulator();
-  const Seat seat = random.Chance(0.4) ? group.AwaitLeader() : random.Below(kSeats);
+  const Seat seat = random.Chance(0.4) ? group.Leader().value_or(0) : random.Below(kSeats);
   sim::Machine& machine = group.machine(seat);
-  const Duration hold = random.Between(10ms, 4s);
+  const auto hold = [&] {
+    simulator.RunFor(random.Between(1ms, 3s));
+    if (random.Chance(0.6)) Strike(group, random);
+    simulator.RunFor(random.Between(1ms, 2s));
+  };
   const bool may_damage = group.voters().size() > 3;
   const auto while_filtered = [&](auto& filters, sim::FilterId id) {
-    simulator.RunFor(hold);
+    hold();
     if (random.Chance(0.5)) group.process(seat).Kill();
     if (random.Chance(0.2)) Blackout(group);
     filters.Remove(id);
@@ -57,7 +62,7 @@ void Strike(SimulatedGroup& group, Random& random) {
       return while_filtered(network, test::Isolate(simulator, {seat, After(seat, random.Below(kSeats))}));
     case 2:
       return while_filtered(network, network.Add([&](sim::Transit& transit) {
-        transit.dropped = random.Chance(0.2);
+        transit.dropped |= random.Chance(0.2);
         transit.delay = random.Exponential(50ms);
         if (random.Chance(0.1)) transit.repeat_after = random.Between(1ms, 5s);
       }));
@@ -67,11 +72,11 @@ void Strike(SimulatedGroup& group, Random& random) {
       return while_filtered(disk, disk.Add([](sim::DiskCall& call) { call.full = true; }));
     case 5:
       group.process(seat).Pause();
-      simulator.RunFor(hold);
+      hold();
       return group.process(seat).Resume();
     case 6:
       machine.drive().AddSlowdown(2000);
-      simulator.RunFor(hold);
+      hold();
       machine.PowerOff();
       machine.PowerOn();
       return machine.drive().RemoveSlowdown(2000);
@@ -140,7 +145,7 @@ TEST(Replica, WritesResumeSoonAfterTheLeaderAndAnotherDie) {
   RecordProperty("median", FormatDuration(outages[outages.size() / 2]));
   RecordProperty("worst", FormatDuration(outages.back()));
   EXPECT_LT(outages[outages.size() / 2], 1200ms);
-  EXPECT_LT(outages.back(), 2s);
+  EXPECT_LT(outages.back(), 1500ms);
 }
 
 TEST(Replica, ALeaderAskedToStopHandsOverWithoutWaitingForItsLease) {
@@ -199,6 +204,15 @@ TEST(Replica, FlakyDisksEverywhereLoseNothingAndCostNoIdentity) {
     group.Settle();
     EXPECT_GT(group.Count("paxos.save-failed"), 0);
     EXPECT_EQ(group.Count("paxos.identity-abandoned"), 0);
+  }
+}
+
+TEST(Replica, WritesGoOnWhileAFifthOfAllDiskCallsFail) {
+  SimulatedGroup group(1, {.log_size = 16 * kKiB});
+  for (Seat seat = 0; seat < kSeats; ++seat) MakeFlaky(group.machine(seat), 0.2);
+  for (int writes = 0; writes < 200; ++writes) {
+    ASSERT_LT(group.Write(), 5s);
+    group.simulator().RunFor(50ms);
   }
 }
 

@@ -64,10 +64,14 @@ Task<> SimulatedGroup::Serve(rpc::Endpoint& endpoint, Replica& replica, const Wo
   co_await endpoint.env().Sleep(kForever);
 }
 
+std::optional<Seat> SimulatedGroup::Leader() const {
+  const auto found = std::ranges::find_if(live_, &Live::Leading);
+  return found == live_.end() ? std::nullopt : std::optional<Seat>(found - live_.begin());
+}
+
 Seat SimulatedGroup::AwaitLeader() {
-  const auto leader = [&] { return std::ranges::find_if(live_, &Live::Leading) - live_.begin(); };
-  EXPECT_TRUE(test::Eventually(simulator_, [&] { return leader() < kSeats; }, 1min));
-  return leader() % kSeats;
+  EXPECT_TRUE(test::Eventually(simulator_, [&] { return Leader().has_value(); }, 1min));
+  return Leader().value_or(0);
 }
 
 absl::StatusOr<AddWord::Reply> SimulatedGroup::Call(const AddWord& request, Duration timeout) {
@@ -130,8 +134,8 @@ void SimulatedGroup::Corrupt(Seat seat, std::string_view prefix, Random& random)
   voters_.erase(seat);
   process(seat).Kill();
   for (const auto& [name, file] : process(seat).directory().files()) {
-    if (name.starts_with(prefix) && file->size() > 0)
-      file->Rot(random.Below((file->size() - 1) / kSectorSize + 1), random);
+    if (!name.starts_with(prefix) || file->size() == 0) continue;
+    file->Rot(random.Below((file->size() - 1) / kSectorSize + 1), random);
   }
 }
 

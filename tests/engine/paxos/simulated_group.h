@@ -41,6 +41,7 @@ class SimulatedGroup : private sim::Observer {
   // The cluster that this replica believes it is in, from its next start.
   void SetCluster(Seat seat, rpc::ClusterId cluster) { clusters_[seat] = cluster; }
 
+  std::optional<Seat> Leader() const;
   // Waits until there is one.
   Seat AwaitLeader();
   absl::StatusOr<AddWord::Reply> Call(const AddWord& request, Duration timeout = 10s);
