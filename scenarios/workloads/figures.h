@@ -54,13 +54,16 @@ class Meter : public history::Sink {
   void Begin(const history::Operation& operation) override;
   void Finish(const history::Operation& operation) override;
 
-  // Outages that have not ended count until `now`. `client_time` is how long the clients ran, summed over them.
-  Figures Read(Duration now, Duration client_time) const;
+  // Outages that have not ended count until `now`. `client_seconds` is how long the clients ran, summed over them.
+  Figures Read(Duration now, double client_seconds) const;
 
  private:
+  void Charge(const history::Operation& operation);
+
   Figures figures_;
   std::vector<int64_t> latencies_;  // A histogram.
-  Duration time_lost_{};
+  double seconds_lost_ = 0;
+  absl::flat_hash_map<int64_t, Duration> charged_until_;      // By client, as the rows of a scan overlap.
   absl::flat_hash_map<std::string, Duration> waiting_since_;  // By row.
 };
 

@@ -25,7 +25,7 @@ namespace tabletop::workloads {
 class Load {
  public:
   // All of the arguments must outlive it, and the simulator must not run once it is destroyed.
-  Load(sim::Simulator& simulator, const roles::ClusterConfig& config, std::vector<const Workload*> workloads,
+  Load(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
        std::vector<history::Sink*> sinks);
   ~Load();
 

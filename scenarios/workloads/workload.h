@@ -16,6 +16,10 @@ namespace tabletop::workloads {
 
 class Actor;
 
+// The one column that a row has by default.
+inline constexpr const char* kFamily = "data";
+inline constexpr const char* kColumn = "value";
+
 // The keys that every [[workload]] has.
 struct Options {
   int64_t clients = 16;
@@ -24,8 +28,10 @@ struct Options {
   int64_t rows = 1000;
   ByteCount value_size = 100;
   std::string placement = "outside";
-  int64_t tablets = 4;   // How many its table starts with.
-  bool preload = false;  // Whether every row is written before the run starts.
+  int64_t tablets = 4;           // How many its table starts with.
+  bool preload = false;          // Whether every row is written before the run starts.
+  std::string keys = "uniform";  // How rows are picked.
+  double deletes = 0;            // The share of changes that delete their row.
 
   // The mean time from one operation of a client to its next; zero for "max". The rate must be valid.
   Duration Pace() const;
@@ -43,7 +49,7 @@ class Workload {
   // Picks unusual but workable values, for a run that lasts `duration` and should make about `operations`.
   virtual void Randomize(Random& random, Duration duration, int64_t operations);
 
-  // Makes one client's next operation.
+  // Makes one client's next operation, or next few.
   virtual Task<> Step(Actor& actor) const = 0;
 
   // The table's families. By default there is one, which keeps one version.
@@ -51,7 +57,8 @@ class Workload {
   // The key of each row in [0, options.rows). Keys rise with their numbers.
   virtual std::string KeyOf(int64_t row) const;
   // The whole of a row that was read, as the one value that its history follows. It has no cells if it does not exist.
-  // An error says why no run of this workload could have left the row so. By default a row has one cell.
+  // An error says why no run of this workload could have left the row so. By default a row has one cell, and
+  // its value is that cell's label (label.h).
   virtual absl::StatusOr<history::Value> ValueOf(const Row& row) const;
   // Whether Preload is called for the row.
   virtual bool IsPreloaded(int64_t /*row*/) const { return options.preload; }

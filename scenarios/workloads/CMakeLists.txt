@@ -1,0 +1,1 @@
+tabletop_library(workloads tabletop::history tabletop::sim tabletop::roles)

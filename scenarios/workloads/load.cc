@@ -1,0 +1,90 @@
+#include "scenarios/workloads/load.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "scenarios/workloads/crowd.h"
+#include "scenarios/workloads/steward.h"
+
+namespace tabletop::workloads {
+
+class Load::Stages final : private Journal {
+ public:
+  Stages(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
+         std::vector<history::Sink*> sinks)
+      : simulator_(simulator),
+        env_(simulator.director().env()),
+        sinks_(std::move(sinks)),
+        crowd_(simulator, config, *this) {
+    sinks_.push_back(&meter_);
+    std::map<std::string_view, int> uses;
+    for (const Workload* workload : workloads) {
+      const int use = ++uses[workload->kind()];
+      const std::string kind(workload->kind());
+      crowd_.Add(tables_.emplace_back(use == 1 ? kind : fmt::format("{}.{}", kind, use), *workload));
+    }
+    steward_.emplace(simulator, config, static_cast<Journal&>(*this), crowd_.size());
+  }
+
+  void Prepare() {
+    for (Table& table : tables_) stage_.Spawn(steward_->Prepare(table));
+  }
+  void Start() { crowd_.Start(); }
+  void Finish(Duration limit) { stage_.Spawn(StopAndReadBack(env_.Now() + limit)); }
+  bool busy() const { return stage_.running() > 0; }
+
+  void Abandon() {
+    stage_.Cancel();
+    crowd_.Abandon();
+    steward_->Abandon();
+  }
+
+  Figures figures() const { return meter_.Read(std::min(ended_, Now()), crowd_.seconds_spent()); }
+
+ private:
+  Task<> StopAndReadBack(Time deadline) {
+    co_await crowd_.Stop(deadline);
+    Scope tables(env_);
+    for (Table& table : tables_) tables.Spawn(steward_->ReadBack(table, deadline));
+    co_await tables.Join();
+    steward_->Abandon();
+    ended_ = Now();
+  }
+
+  Duration Now() const override { return simulator_.Now().time_since_epoch(); }
+  void Missed(Table& table, int64_t row) override { steward_->Probe(table, row); }
+  void Begin(const history::Operation& operation) override {
+    for (history::Sink* sink : sinks_) sink->Begin(operation);
+  }
+  void Finish(const history::Operation& operation) override {
+    for (history::Sink* sink : sinks_) sink->Finish(operation);
+  }
+
+  sim::Simulator& simulator_;
+  Env& env_;
+  std::vector<history::Sink*> sinks_;
+  Meter meter_;
+  Duration ended_ = Duration::max();
+  std::deque<Table> tables_;
+  Crowd crowd_;
+  std::optional<Steward> steward_;
+  Scope stage_{env_};
+};
+
+Load::Load(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
+           std::vector<history::Sink*> sinks)
+    : stages_(std::make_unique<Stages>(simulator, config, workloads, std::move(sinks))) {}
+
+Load::~Load() = default;
+
+void Load::Prepare() { stages_->Prepare(); }
+void Load::Start() { stages_->Start(); }
+void Load::Finish(Duration limit) { stages_->Finish(limit); }
+bool Load::busy() const { return stages_->busy(); }
+void Load::Abandon() { stages_->Abandon(); }
+Figures Load::figures() const { return stages_->figures(); }
+
+}  // namespace tabletop::workloads
