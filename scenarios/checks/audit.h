@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/runtime/task.h"
+#include "nodes/client/descriptor.h"
+
+namespace tabletop::client {
+class Client;
+}
+
+namespace tabletop::checks {
+
+// One look at the cluster, after the read-back.
+struct Audit {
+  // Reads every descriptor.
+  static Task<Audit> Take(client::Client& client);
+
+  // For a check's own calls. No fault reaches it.
+  client::Client& client;
+  // The root's, then METADATA's, then users', each in the order of their rows. They are not a snapshot.
+  std::vector<client::Descriptor> tablets;
+  // If not OK, the rest of them could not be read.
+  absl::Status status;
+
+  // For one call.
+  Time Deadline() const;
+  // What a check that needs every descriptor says when some are missing.
+  std::string Undecided() const;
+};
+
+}  // namespace tabletop::checks

@@ -1,0 +1,15 @@
+#include "scenarios/checks/check.h"
+
+namespace tabletop::checks {
+
+void Check::SetFailure(std::string detail) {
+  TT_CHECK(!detail.empty());
+  failure_ = std::move(detail);
+  scene_.failed = true;
+}
+
+std::string Check::Stamped(std::string_view detail) const {
+  return fmt::format("at {:.3f}s, {}", Seconds(scene_.simulator.Now().time_since_epoch()), detail);
+}
+
+}  // namespace tabletop::checks

@@ -1,0 +1,55 @@
+#include <map>
+#include <set>
+
+#include "nodes/client/paths.h"
+#include "scenarios/checks/kinds.h"
+#include "scenarios/checks/replicas.h"
+
+namespace tabletop::checks {
+namespace {
+
+// A quiet cluster keeps no SSTable that no tablet names, no log of a dead server, only the end of each live log, and no
+// replica of a chunk that is gone.
+class Garbage : public Check {
+ public:
+  using Check::Check;
+
+ private:
+  // The segment that is being written, and the one before.
+  static constexpr int kMostSegments = 2;
+
+  Task<std::string> Inspect(const Audit& audit) override {
+    if (!audit.status.ok()) co_return audit.Undecided();
+    std::set<std::string_view> named;
+    for (const client::Descriptor& tablet : audit.tablets) {
+      for (const client::SstableRef& sstable : tablet.sstables) named.insert(sstable.path);
+    }
+
+    std::map<client::LogId, int> segments;
+    for (const auto& [path, file] : scene().census.files()) {
+      if (path.starts_with(client::kSstableFiles)) {
+        if (!named.contains(path)) co_return fmt::format("no tablet names {}, and yet it is kept", path);
+      } else if (const auto name = client::SegmentName::Parse(path)) {
+        const Leases::Lease* lease = scene().leases.Find(name->log.server);
+        if (lease == nullptr) co_return fmt::format("{} is kept, though its server is gone", path);
+        if (++segments[name->log] > kMostSegments) {
+          co_return fmt::format("{} keeps more than {} segments in {}", lease->owner->full_name(), kMostSegments,
+                                client::LogDirectory(name->log));
+        }
+      }
+    }
+
+    for (const auto& [chunk, replicas] : FindReplicas(scene().simulator)) {
+      if (scene().census.chunks().contains(chunk)) continue;
+      co_return fmt::format("{} keeps a replica of chunk {}, which is part of no file",
+                            replicas.front().holder->full_name(), chunk.value);
+    }
+    co_return "";
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Check> NewGarbage(Scene& scene) { return New<Garbage>(scene); }
+
+}  // namespace tabletop::checks

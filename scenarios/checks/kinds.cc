@@ -1,0 +1,28 @@
+#include "scenarios/checks/kinds.h"
+
+namespace tabletop::checks {
+
+std::vector<Kind>& Kinds() {
+  static std::vector<Kind> kinds = {
+      {"paxos-agreement", NewPaxosAgreement},
+      {"paxos-memory", NewPaxosMemory},
+      {"one-lock-holder", NewOneLockHolder},
+      {"replica-durability", NewReplicaDurability},
+      {"replicas-agree", NewReplicasAgree},
+      {"one-server-per-row", NewOneServerPerRow},
+      {"referenced-files", NewReferencedFiles},
+      {"answers", NewAnswers},
+      {"linearizability", NewLinearizability},
+      {"durability", NewDurability},
+      {"recovery", NewRecovery},
+      {"liveness", NewLiveness},
+      {"elections", NewElections},
+      {"metadata-tiling", NewMetadataTiling},
+      {"membership", NewMembership},
+      {"spread", NewSpread},
+      {"garbage", NewGarbage},
+  };
+  return kinds;
+}
+
+}  // namespace tabletop::checks

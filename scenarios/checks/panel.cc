@@ -1,0 +1,110 @@
+#include "scenarios/checks/panel.h"
+
+#include <algorithm>
+
+#include "engine/runtime/scope.h"
+#include "nodes/client/client.h"
+#include "scenarios/checks/check.h"
+
+namespace tabletop::checks {
+
+struct Panel::State final : sim::Observer {
+  struct Seat {
+    std::string_view name;
+    std::unique_ptr<Check> check;
+
+    Result result() const { return {std::string(name), !check->failed(), check->failure()}; }
+  };
+
+  State(sim::Simulator& watched, const roles::ClusterConfig& config) : simulator(watched), scene{watched, config} {
+    for (const Kind& kind : Kinds()) seats.push_back({kind.name, kind.make(scene)});
+    simulator.AddObserver(*this);
+  }
+  ~State() override { simulator.RemoveObserver(*this); }
+
+  void OnEvent(Time now, const sim::Process& process, const Event& event) override {
+    scene.leases.Observe(process, event);
+    scene.groups.Observe(now, process, event);
+    scene.troubles.Observe(now, event);
+    scene.census_changed = scene.census.Observe(event);
+    for (const Seat& seat : seats) seat.check->OnEvent(now, process, event);
+  }
+  void OnProcessStart(Time now, const sim::Process& process) override {
+    for (const Seat& seat : seats) seat.check->OnProcessStart(now, process);
+  }
+  void OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) override {
+    scene.leases.ObserveEnd(process);
+    scene.groups.ObserveEnd(process);
+    for (const Seat& seat : seats) seat.check->OnProcessEnd(now, process, reason);
+  }
+  void OnPower(Time now, const sim::Machine& machine, bool on) override {
+    for (const Seat& seat : seats) seat.check->OnPower(now, machine, on);
+  }
+
+  Task<> AuditUntilSettled(Env& env) {
+    rpc::Endpoint endpoint(env, scene.config.id);
+    client::Client client(endpoint, scene.config.ForClient());
+    const Time start = env.Now();
+    const Duration limit = scene.SettlingLimit();
+    std::vector<Check*> unsettled;
+    for (const Seat& seat : seats) unsettled.push_back(seat.check.get());
+    for (;;) {
+      const bool last = env.Now() - start >= limit;
+      const Audit audit = co_await Audit::Take(client);
+      for (Check* check : std::exchange(unsettled, {})) {
+        std::string amiss = co_await check->Inspect(audit);
+        if (amiss.empty() || check->failed()) continue;
+        last ? check->SetFailure(std::move(amiss)) : unsettled.push_back(check);
+      }
+      if (unsettled.empty()) break;
+      co_await env.SleepUntil(std::min(start + limit, env.Now() + 1s + (env.Now() - start) / 4));
+    }
+  }
+
+  sim::Simulator& simulator;
+  Scene scene;
+  std::vector<Seat> seats;
+};
+
+Panel::Panel(sim::Simulator& simulator, const roles::ClusterConfig& config)
+    : state_(std::make_unique<State>(simulator, config)) {}
+
+Panel::~Panel() = default;
+
+void Panel::Begin(const history::Operation& operation) {
+  state_->scene.unread.Begin(operation);
+  for (const State::Seat& seat : state_->seats) seat.check->Begin(operation);
+}
+
+void Panel::Finish(const history::Operation& operation) {
+  state_->scene.unread.Finish(operation);
+  for (const State::Seat& seat : state_->seats) seat.check->Finish(operation);
+}
+
+void Panel::ClusterServes() { state_->scene.serving = true; }
+void Panel::FaultsLifted() { state_->scene.faults_lifted = true; }
+Duration Panel::recovery_limit() const { return state_->scene.RecoveryLimit(); }
+bool Panel::failed() const { return state_->scene.failed; }
+
+std::vector<Result> Panel::Conclude() {
+  sim::Simulator& simulator = state_->simulator;
+  Env& env = simulator.AddProcess(simulator.director().machine().index(), "auditor", nullptr).env();
+  Scope audit(env);
+  audit.Spawn(state_->AuditUntilSettled(env));
+  const bool ended = simulator.RunUntil([&] { return audit.running() == 0; }, simulator.Now() + kForever);
+  TT_CHECK(ended);
+
+  std::vector<Result> results;
+  for (const State::Seat& seat : state_->seats) results.push_back(seat.result());
+  return results;
+}
+
+std::vector<Result> Panel::Failures() const {
+  std::vector<Result> results;
+  for (const State::Seat& seat : state_->seats) {
+    if (seat.check->failed()) results.push_back(seat.result());
+  }
+  return results;
+}
+
+}  // namespace tabletop::checks

@@ -1,0 +1,35 @@
+#include "scenarios/checks/scene.h"
+
+#include <algorithm>
+
+namespace tabletop::checks {
+
+std::vector<const sim::Process*> Scene::ProcessesOf(roles::Role role) const {
+  std::vector<const sim::Process*> processes;
+  for (const auto& machine : simulator.machines()) {
+    if (const sim::Process* process = machine->FindProcess(roles::NameOf(role))) processes.push_back(process);
+  }
+  return processes;
+}
+
+// Each time-out that recovery may have to sit through, one after the other.
+Duration Scene::RecoveryLimit() const {
+  const roles::Settings& settings = config.settings;
+  return 10s + 2 * (simulator.hardware().boot_time + simulator.hardware().restart_delay) + 6 * settings.paxos.lease +
+         settings.paxos.disk_timeout + 3 * settings.lock.session_lease + settings.files.chunkserver_timeout +
+         2 * settings.files.patience + settings.master.survey_period + settings.tablet.log_stall_limit;
+}
+
+Duration Scene::SettlingLimit() const {
+  const files::Settings& files = config.settings.files;
+  ByteCount stored = 0;
+  for (const auto& [id, chunk] : census.chunks()) stored += chunk.sealed ? chunk.sealed->length : 0;
+  const auto passes = static_cast<double>(files::kCopies * stored);
+  return RecoveryLimit() + 3 * config.settings.master.collection_period + 3 * files.heartbeat + files.repair_delay +
+         Scale(1s, passes / static_cast<double>(std::min(files.repair_rate, files.scrub_rate))) +
+         (AwaitsScrub() ? 2 * files.scrub_interval : 0s);
+}
+
+bool Scene::AwaitsScrub() const { return !troubles.damaged().empty() && config.settings.files.scrub_interval <= 1h; }
+
+}  // namespace tabletop::checks
