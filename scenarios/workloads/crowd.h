@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "engine/runtime/signal.h"
+#include "engine/runtime/env.h"
 #include "scenarios/workloads/actor.h"
 #include "sim/observer.h"
 #include "sim/topology.h"
