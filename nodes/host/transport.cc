@@ -65,8 +65,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     AppendFixed<Length>(queued_, message.size());
     queued_ += message;
-    if (!std::exchange(busy_, true))
-      asio::post(socket_.get_executor(), [alive = shared_from_this()] { alive->Flush(); });
+    if (std::exchange(busy_, true)) return;
+    asio::post(socket_.get_executor(), [alive = shared_from_this()] { alive->Flush(); });
   }
 
  private:

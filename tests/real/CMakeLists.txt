@@ -1,1 +1,1 @@
-tabletop_test(real tabletop::host tabletop::rpc tabletop::test_support)
+tabletop_test(real tabletop::host tabletop::lock_server tabletop::test_support)

@@ -25,7 +25,7 @@ RealProcess::RealProcess(const std::string& listen)
                    {.name = "node-7", .listen = listen, .directory = disk_.path(), .log_file = logs_.path() + "/log"})
                    .value()) {}
 
-RealProcess::~RealProcess() {
+void RealProcess::Stop() {
   if (!thread_.joinable()) return;
   process_->RequestStop();
   thread_.join();

@@ -29,8 +29,7 @@ class ScratchDirectory {
 class RealProcess {
  public:
   explicit RealProcess(const std::string& listen = "127.0.0.1:0");
-  // Asks a program that was started to stop, and waits until it has.
-  ~RealProcess();
+  ~RealProcess() { Stop(); }
 
   Address address() const { return process_->address(); }
   std::string name() const;
@@ -40,6 +39,8 @@ class RealProcess {
   absl::Status Run(const Program& program) { return process_->Run(program); }
   // Runs it on another thread.
   void Start(Program program);
+  // Asks a program that was started to stop, and waits until it has. The port stays taken.
+  void Stop();
 
  private:
   ScratchDirectory disk_;

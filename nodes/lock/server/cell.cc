@@ -37,9 +37,7 @@ absl::StatusOr<uint64_t> Cell::Carry(const Change& change, paxos::Ballot ballot)
   using Result = absl::StatusOr<uint64_t>;
   const Overloaded carry{[&](const AdmitSession& command) -> Result { return Admit(command).value; },
                          [&](const ExpireSession& command) -> Result {
-                           if (command.ballot != ballot)
-                             return absl::AbortedError("another leader may have renewed the session");
-                           End(command.session, /*expired=*/true);
+                           RETURN_IF_ERROR(Expire(command, ballot));
                            return 0;
                          },
                          [&](const CloseSession& request) -> Result {
@@ -63,6 +61,12 @@ SessionId Cell::Admit(const AdmitSession& command) {
     env_.Emit(SessionOpened{revision(), session});
   }
   return session;
+}
+
+absl::Status Cell::Expire(const ExpireSession& command, paxos::Ballot ballot) {
+  if (command.ballot != ballot) return absl::AbortedError("another leader may have renewed the session");
+  End(command.session, /*expired=*/true);
+  return absl::OkStatus();
 }
 
 void Cell::End(SessionId session, bool expired) {

@@ -50,6 +50,7 @@ class Cell final : public paxos::StateMachine {
 
   absl::StatusOr<uint64_t> Carry(const Change& change, paxos::Ballot ballot);
   SessionId Admit(const AdmitSession& command);
+  absl::Status Expire(const ExpireSession& command, paxos::Ballot ballot);
   void End(SessionId session, bool expired);
   absl::StatusOr<uint64_t> Lock(const TryAcquire& request);
 

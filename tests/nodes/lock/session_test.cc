@@ -272,7 +272,9 @@ std::vector<std::string> RunUnderRandomFaults(uint64_t seed) {
 }
 
 TEST(Sessions, KeepTheirPromisesUnderRandomFaults) {
-  for (uint64_t seed = 0; seed < 30; ++seed) {
+  // --gtest_repeat with --gtest_shuffle tries other seeds.
+  const uint64_t first = GTEST_FLAG_GET(shuffle) ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
+  for (uint64_t seed = first; seed < first + 30; ++seed) {
     const double rate = seed % 3 == 0 ? 0.3 : 0;
     const faults::Switchboard nudges(seed, "", {{"lock.keep-alive-not-held", rate}, {"lock.watch-not-held", rate}});
     EXPECT_THAT(RunUnderRandomFaults(seed), IsEmpty()) << "seed " << seed;
