@@ -14,7 +14,7 @@ enum class Fitness {
   kLeaving,  // Current, on a chunkserver that is draining.
   kStale,    // Or damaged.
   kUnknown,  // Its chunkserver has not read it yet, or cannot.
-  kAway,     // There is nothing to be had from it, or done about it.
+  kAway,     // Its chunkserver is dead, or has another disk.
 };
 
 struct Holder {

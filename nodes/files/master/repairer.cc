@@ -11,7 +11,6 @@ namespace {
 Fitness FitnessOfSealed(const Fleet::Member& member, const Holdings::Holding& holding, const Contents& sealed) {
   if (member.dead) return Fitness::kAway;
   if (holding.IsCurrent(sealed)) return member.draining ? Fitness::kLeaving : Fitness::kHealthy;
-  if (member.draining) return Fitness::kAway;
   return holding.report.contents ? Fitness::kStale : Fitness::kUnknown;
 }
 

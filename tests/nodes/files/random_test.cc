@@ -1,0 +1,147 @@
+// Writers, a sealer and a reader at work while machines, links and disks fail.
+#include <fmt/core.h>
+
+#include "faults/switchboard/switchboard.h"
+#include "tests/nodes/files/testbed.h"
+
+namespace tabletop::files {
+namespace {
+
+constexpr Duration kStorm = 25s;
+
+// What one file must hold: all that was acknowledged, and no more than was sent.
+struct Promise {
+  std::string sent;
+  ByteCount acknowledged = 0;
+  std::optional<ByteCount> size;  // Once somebody has been told.
+
+  void Check(const std::string& bytes) {
+    EXPECT_GE(bytes.size(), acknowledged);
+    EXPECT_TRUE(sent.starts_with(bytes));
+    EXPECT_EQ(bytes.size(), size.value_or(bytes.size()));
+    size = bytes.size();
+  }
+};
+using Promises = std::map<std::string, Promise>;
+
+Task<> KeepWriting(Testbed::User& user, Promises& promises, Time end) {
+  Env& env = user.process.env();
+  for (Random& random = env.random(); env.Now() < end; co_await env.Sleep(50ms)) {
+    const std::string path = fmt::format("{:x}", random.Next());
+    const auto writer = co_await user.client.Create(path, kWriter);
+    if (!writer.ok()) continue;
+    Promise& promise = promises[path];
+    for (int64_t appends = random.Between(0, 12); appends > 0; --appends) {
+      const ByteCount size = random.Between(1, random.Chance(0.1) ? 12'000 : 600);
+      const std::string bytes = Noise(size, random.Next());
+      promise.sent += bytes;
+      if (!(co_await (*writer)->Append(bytes)).ok()) break;
+      promise.acknowledged = promise.sent.size();
+      co_await env.Sleep(random.Between(0ms, 600ms));
+    }
+    if (random.Chance(0.5) && (co_await (*writer)->Close()).ok()) promise.Check(promise.sent);
+  }
+}
+
+Task<absl::Status> SealAndCheck(Client& client, std::string path, Promise& promise) {
+  CO_ASSIGN_OR_RETURN(const ByteCount size, co_await client.Seal(path));
+  CO_ASSIGN_OR_RETURN(const auto reader, co_await client.Open(path));
+  EXPECT_EQ(reader->size(), size);
+  CO_ASSIGN_OR_RETURN(const std::string bytes, co_await reader->Read(0, size));
+  promise.Check(bytes);
+  co_return absl::OkStatus();
+}
+
+Task<> KeepSealing(Testbed::User& user, Promises& promises, Time end) {
+  for (Env& env = user.process.env(); env.Now() < end; co_await env.Sleep(400ms)) {
+    if (promises.empty()) continue;
+    auto& [path, promise] = env.random().Pick(promises);
+    const absl::Status status = co_await SealAndCheck(user.client, path, promise);
+    EXPECT_TRUE(status.ok() || absl::IsUnavailable(status)) << status;
+  }
+}
+
+// Strikes `process`, its machine, or every machine, and gives the way to undo that.
+std::function<void()> Strike(sim::Simulator& simulator, sim::Process& process, bool is_user, Random& random) {
+  sim::Machine& machine = process.machine();
+  switch (random.Below(is_user ? 2 : 6)) {
+    case 0:
+      process.Pause();
+      return [&] { process.Resume(); };
+    case 1: {
+      const auto id = simulator.network().filters().Add([&, rate = random.Fraction()](sim::Transit& transit) {
+        if (&transit.from != &process && &transit.to != &process) return;
+        transit.dropped |= random.Chance(rate);
+        if (random.Chance(0.2)) transit.delay = random.Between(0ms, 400ms);
+        if (random.Chance(0.2)) transit.repeat_after = random.Between(0ms, 3s);
+      });
+      return [&, id] { simulator.network().filters().Remove(id); };
+    }
+    case 2:
+      process.Kill();
+      return [] {};
+    case 3:
+      machine.PowerOff();
+      return [&] { machine.PowerOn(); };
+    case 4: {
+      const auto id = machine.drive().filters().Add(
+          [&, rate = random.Fraction() / 2](sim::DiskCall& call) { call.failed |= random.Chance(rate); });
+      return [&, id] { machine.drive().filters().Remove(id); };
+    }
+    default:
+      process.RequestStop();
+      return [] {};
+  }
+}
+
+void RunSeed(uint64_t seed) {
+  SCOPED_TRACE(fmt::format("seed {}", seed));
+  Random random(seed);
+  Settings settings;
+  settings.Randomize(random);
+  faults::Switchboard switchboard(seed, "", {{"files.move-to-spare-early", 0.02}, {"files.read-any-replica", 0.5}});
+  Promises promises;
+  Testbed bed(settings, {3, 1, 2}, seed);
+  sim::Simulator& simulator = bed.simulator();
+  const Time end = simulator.Now() + kStorm;
+
+  std::vector<sim::Process*> victims = bed.masters();
+  for (sim::MachineIndex index = 0; index < 6; ++index) victims.push_back(&bed.chunkserver(index));
+  const size_t servers = victims.size();
+  for (const auto job : {KeepWriting, KeepWriting, KeepWriting, KeepSealing}) {
+    Testbed::User& user = bed.AddUser();
+    user.process.Spawn(job(user, promises, user.process.env().Now() + kStorm));
+    victims.push_back(&user.process);
+  }
+
+  std::vector<std::function<void()>> cures;
+  while (simulator.Now() < end) {
+    const size_t victim = random.Below(victims.size());
+    if (victims[victim]->running()) cures.push_back(Strike(simulator, *victims[victim], victim >= servers, random));
+    simulator.RunFor(random.Between(0ms, 1s));
+    random.Shuffle(cures);
+    for (const size_t kept = random.Between(2, 6); cures.size() > kept; cures.pop_back()) cures.back()();
+  }
+  for (const auto& cure : cures) cure();
+  switchboard.StopNudging();
+  simulator.RunFor(40s);
+
+  // Only what is on the disks outlasts this.
+  for (size_t server = 0; server < servers; ++server) victims[server]->machine().PowerOff();
+  for (size_t server = 0; server < servers; ++server) victims[server]->machine().PowerOn();
+  simulator.RunFor(5s);
+  EXPECT_FALSE(promises.empty());
+  for (auto& [path, promise] : promises) EXPECT_OK(bed.Run(SealAndCheck(bed.client(), path, promise)));
+  EXPECT_TRUE(bed.Heals());
+  EXPECT_EQ(bed.false_acknowledgements(), 0);
+}
+
+// `--gtest_random_seed=N` tries other seeds.
+TEST(RandomFaults, EveryAcknowledgedByteReadsBackExactlyOnce) {
+  constexpr uint64_t kSeeds = 25;
+  const uint64_t first = GTEST_FLAG_GET(random_seed) * kSeeds;
+  for (uint64_t seed = first; seed < first + kSeeds && !HasFailure(); ++seed) RunSeed(seed);
+}
+
+}  // namespace
+}  // namespace tabletop::files

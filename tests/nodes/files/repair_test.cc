@@ -1,0 +1,196 @@
+// What the service does by itself.
+#include <fmt/core.h>
+
+#include "faults/switchboard/switchboard.h"
+#include "nodes/files/client/events.h"
+#include "tests/nodes/files/testbed.h"
+
+namespace tabletop::files {
+namespace {
+
+void WriteMany(Testbed& bed, int files) {
+  for (int file = 0; file < files; ++file) bed.Write(fmt::format("file-{}", file), Noise(1000, file));
+}
+
+TEST(Repair, AShortAbsenceCostsNoCopies) {
+  Testbed bed;
+  WriteMany(bed, 12);
+  const test::EventLog<ChunkRepaired> repairs(bed.simulator());
+  bed.machine(0).PowerOff();
+  bed.leader().Kill();
+  bed.simulator().RunFor(20s);
+  bed.machine(0).PowerOn();
+  bed.simulator().RunFor(1min);
+  EXPECT_TRUE(repairs.entries().empty());
+}
+
+TEST(Repair, SpreadIsRestoredWhenAPduReturns) {
+  Testbed bed;
+  WriteMany(bed, 6);
+  const auto pdu = bed.simulator().topology().MachinesOnPdu(1);
+  for (const sim::MachineIndex index : pdu) bed.machine(index).PowerOff();
+  bed.Write("during", "x");
+  const auto writer = bed.Start("log", "one ");
+  EXPECT_TRUE(bed.Heals(2));
+
+  for (const sim::MachineIndex index : pdu) bed.machine(index).PowerOn();
+  EXPECT_TRUE(bed.Heals(3));
+  EXPECT_OK(bed.Run(writer->Append("two")));
+  EXPECT_EQ(bed.PdusOf(bed.ChainOf("log")), 3);
+  EXPECT_OK(bed.Run(writer->Close()));
+  EXPECT_EQ(bed.Read("log").value(), "one two");
+}
+
+TEST(Repair, LastCopiesAndHighPriorityGoFirst) {
+  Testbed bed({.repair_delay = 0s, .repair_streams = 1}, {1, 1, 6});
+  WriteMany(bed, 20);
+  const ChunkId urgent = bed.Write("urgent", "x", Priority::kHigh);
+  bed.machine(bed.ChainOf("urgent")[0]).PowerOff();
+  bed.machine(bed.ChainOf("urgent")[1]).PowerOff();
+  bed.leader().Kill();  // So that both are found dead at once.
+  std::map<ChunkId, size_t> copies;
+  for (const auto& [chunk, record] : bed.census().chunks()) copies[chunk] = bed.HoldersOf(chunk).size();
+
+  const test::EventLog<ChunkRepaired> repairs(bed.simulator());
+  ASSERT_TRUE(bed.Heals(1));
+  EXPECT_EQ(repairs.entries().front().event.chunk, urgent);
+  std::vector<size_t> copies_before;
+  for (const auto& entry : repairs.entries()) copies_before.push_back(copies[entry.event.chunk]++);
+  EXPECT_TRUE(std::ranges::is_sorted(copies_before)) << Describe(copies_before);
+}
+
+TEST(Repair, CopiesKeepToTheirRate) {
+  Testbed bed({.repair_streams = 1, .repair_rate = 64 * kKiB}, {1, 1, 4});
+  for (const char* path : {"a", "b", "c", "d", "e", "f"}) bed.Write(path, Noise(64 * kKiB));
+  const test::EventLog<ChunkRepaired> repairs(bed.simulator());
+  bed.machine(bed.ChainOf("a")[0]).PowerOff();
+  ASSERT_TRUE(bed.Heals(1));
+  ASSERT_GE(repairs.entries().size(), 2);
+  EXPECT_GE(repairs.entries()[1].time - repairs.entries()[0].time, 1s);
+}
+
+TEST(Repair, RemovedFilesAreCollectedEvenFromAnAbsentDisk) {
+  Testbed bed;
+  bed.Write("sealed", "x");
+  bed.Start("open", "x");
+  const sim::MachineIndex absent = bed.ChainOf("sealed")[0];
+  bed.machine(absent).PowerOff();
+  EXPECT_OK(bed.Run(bed.client().Remove({"sealed", "open"})));
+  bed.leader().Kill();
+  bed.simulator().RunFor(30s);
+  bed.machine(absent).PowerOn();
+  bed.simulator().RunFor(2s);
+  EXPECT_TRUE(bed.Heals());
+}
+
+TEST(Repair, ScrubbingFindsRotThatNobodyReads) {
+  Testbed bed({.scrub_interval = 20s});
+  const ChunkId chunk = bed.Write("a", Noise(2000));
+  const test::EventLog<ReplicaCorrupt> found(bed.simulator());
+  bed.Rot(bed.ChainOf("a")[0], chunk);
+  EXPECT_TRUE(bed.Heals());
+  EXPECT_EQ(found.entries().size(), 1);
+}
+
+TEST(Repair, ASurplusReplicaIsNotTrimmedInFavourOfARottenOne) {
+  Testbed bed({.scrub_interval = 24h});
+  const ChunkId chunk = bed.Write("a", Noise(2000));
+  const sim::MachineIndex absent = bed.ChainOf("a")[0];
+  bed.machine(absent).PowerOff();
+  ASSERT_TRUE(bed.Heals());
+  for (const sim::MachineIndex index : bed.HoldersOf(chunk)) bed.Rot(index, chunk);
+  bed.machine(absent).PowerOn();
+  EXPECT_TRUE(bed.Heals());
+  EXPECT_EQ(bed.Read("a").value(), Noise(2000));
+}
+
+TEST(Repair, AnIdleOpenChunkOutlivesItsDisksOneByOne) {
+  Testbed bed;
+  const auto writer = bed.Start("log", "one ");
+  const test::EventLog<DiskAdmitted> admitted(bed.simulator());
+  for (const sim::MachineIndex index : bed.ChainOf("log")) {
+    bed.machine(index).BreakDisk();
+    bed.simulator().RunFor(1s);
+    bed.machine(index).ReplaceDisk();
+    bed.simulator().RunFor(30s);
+  }
+  EXPECT_EQ(admitted.entries().size(), 3);
+  EXPECT_OK(bed.Run(writer->Append("two")));
+  EXPECT_OK(bed.Run(writer->Close()));
+  EXPECT_EQ(bed.Read("log").value(), "one two");
+}
+
+TEST(Repair, ADrainingChunkserverStaysUntilItsChunksAreElsewhere) {
+  Testbed bed;
+  WriteMany(bed, 12);
+  bed.Start("log", "x");
+  sim::Process& leaving = bed.chunkserver(bed.ChainOf("log")[0]);
+  leaving.Hold();
+  leaving.RequestStop();
+  ASSERT_TRUE(test::Eventually(bed.simulator(), [&] { return !leaving.running(); }, 3s));
+  EXPECT_TRUE(bed.census().chunks().at(bed.LastChunk("log")).sealed);
+  EXPECT_TRUE(bed.Heals(3, 0s));
+}
+
+TEST(Repair, AWrongClusterIdCostsNoReplicaAndClaimsNoDisk) {
+  Testbed bed;
+  const ChunkId chunk = bed.Write("a", "x");
+  const sim::MachineIndex holder = bed.ChainOf("a")[0];
+  const sim::MachineIndex blank = holder ^ 1;
+  bed.machine(blank).BreakDisk();
+  bed.machine(blank).ReplaceDisk();
+  for (const bool wrong : {true, false}) {
+    for (const sim::MachineIndex index : {holder, blank}) {
+      bed.Misconfigure(index, wrong);
+      bed.chunkserver(index).Kill();
+    }
+    bed.simulator().RunFor(8s);
+    EXPECT_EQ(bed.chunkserver(blank).directory().files().empty(), wrong);
+  }
+  EXPECT_EQ(std::ranges::count(bed.HoldersOf(chunk), holder), 1);
+}
+
+// Each of these goes well unless the bug that it is given is its own.
+bool StaleReplicaIsReplaced(const std::string& bug) {
+  const faults::Switchboard switchboard(1, bug);
+  Testbed bed;
+  bed.Start("log", "x");
+  sim::Machine& absent = bed.machine(bed.ChainOf("log")[0]);
+  absent.PowerOff();
+  EXPECT_OK(bed.Run(bed.client().Seal("log")));
+  absent.PowerOn();
+  return bed.Heals();
+}
+
+bool FailedSyncIsNotAcknowledged(const std::string& bug) {
+  const faults::Switchboard switchboard(1, bug);
+  Testbed bed;
+  const auto writer = bed.Start("log", "one ");
+  bed.machine(bed.ChainOf("log")[1]).drive().filters().Add([failures = 1](sim::DiskCall& call) mutable {
+    call.failed = call.kind == sim::DiskCall::Kind::kSync && failures-- > 0;
+  });
+  EXPECT_OK(bed.Run(writer->Append("two")));
+  return bed.false_acknowledgements() == 0;
+}
+
+bool DrainKeepsTheSpread(const std::string& bug) {
+  const faults::Switchboard switchboard(1, bug);
+  Testbed bed;
+  WriteMany(bed, 12);
+  bed.chunkserver(0).Hold();
+  bed.chunkserver(0).RequestStop();
+  bed.simulator().RunFor(5s);
+  return bed.Heals();
+}
+
+TEST(PlantedBugs, EachBreaksWhatHoldsWithoutIt) {
+  EXPECT_TRUE(StaleReplicaIsReplaced(""));
+  EXPECT_FALSE(StaleReplicaIsReplaced("stale-replica-counted-live"));
+  EXPECT_TRUE(FailedSyncIsNotAcknowledged(""));
+  EXPECT_FALSE(FailedSyncIsNotAcknowledged("fsync-error-ignored"));
+  EXPECT_TRUE(DrainKeepsTheSpread(""));
+  EXPECT_FALSE(DrainKeepsTheSpread("repair-collapses-into-one-rack"));
+}
+
+}  // namespace
+}  // namespace tabletop::files

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <list>
+#include <string>
+#include <vector>
+
+#include "nodes/files/client/census.h"
+#include "nodes/files/client/client.h"
+#include "tests/support/simulation.h"
+
+namespace tabletop::files {
+
+inline constexpr WriterId kWriter{7};
+
+// `size` bytes that differ from place to place, and from one seed to the next.
+std::string Noise(ByteCount size, uint64_t seed = 0);
+
+// A simulated file service: a chunkserver on each machine, and three masters on machines outside the cluster.
+class Testbed : private sim::Observer {
+ public:
+  struct User {
+    User(sim::Process& own_process, const std::vector<std::string>& masters, const Settings& settings);
+
+    sim::Process& process;
+    rpc::Endpoint endpoint;
+    Client client;
+  };
+
+  explicit Testbed(Settings settings = {}, sim::Topology topology = {3, 2, 2}, uint64_t seed = 1);
+  ~Testbed() override { simulator_.RemoveObserver(*this); }
+
+  sim::Simulator& simulator() { return simulator_; }
+  sim::Machine& machine(sim::MachineIndex index) { return simulator_.machine(index); }
+  sim::Process& chunkserver(sim::MachineIndex index) const { return *chunkservers_.at(index); }
+  const std::vector<sim::Process*>& masters() const { return masters_; }
+  sim::Process& leader() const { return *leader_; }
+  const Census& census() const { return census_; }
+  // The chunkserver takes itself for another cluster's from its next start, or for this one's again.
+  void Misconfigure(sim::MachineIndex index, bool wrong);
+
+  User& AddUser();
+  Client& client() { return users_.front().client; }
+  // Runs a task of client()'s.
+  template <typename T>
+  T Run(Task<T> task) {
+    return test::Await(users_.front().process, std::move(task));
+  }
+  // An open file that holds `bytes`.
+  std::unique_ptr<Writer> Start(const std::string& path, const std::string& bytes, Priority = Priority::kNormal);
+  // A closed file that holds `bytes`. Gives its last chunk.
+  ChunkId Write(const std::string& path, const std::string& bytes, Priority = Priority::kNormal);
+  absl::StatusOr<std::string> Read(const std::string& path);
+
+  ChunkId LastChunk(const std::string& path) const { return census_.files().at(path).chunks.back(); }
+  // The machines that the last chunk of `path` was opened on.
+  std::vector<sim::MachineIndex> ChainOf(const std::string& path) const;
+  // The running chunkservers whose disks really hold a current replica of the sealed chunk.
+  std::vector<sim::MachineIndex> HoldersOf(ChunkId chunk) const;
+  size_t PdusOf(const std::vector<sim::MachineIndex>& machines) const;
+  void Rot(sim::MachineIndex index, ChunkId chunk);
+
+  // Runs until each sealed chunk has three current replicas on `pdus` PDUs, and running chunkservers hold no others.
+  [[nodiscard]] ::testing::AssertionResult Heals(size_t pdus = 3, Duration limit = 2min);
+  // How often a replica has vouched for bytes that were not on its disk.
+  int false_acknowledgements() const { return false_acknowledgements_; }
+
+ private:
+  void OnEvent(Time now, const sim::Process& process, const Event& event) override;
+  std::string FindFlaw(size_t pdus) const;
+
+  Settings settings_;
+  std::vector<std::string> master_names_;
+  std::vector<rpc::ClusterId> cluster_ids_;
+  sim::Simulator simulator_;
+  std::vector<sim::Process*> masters_;
+  std::vector<sim::Process*> chunkservers_;
+  sim::Process* leader_ = nullptr;
+  Census census_;
+  int false_acknowledgements_ = 0;
+  std::list<User> users_;
+};
+
+}  // namespace tabletop::files
