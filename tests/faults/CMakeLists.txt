@@ -1,1 +1,1 @@
-tabletop_test(faults tabletop::faults tabletop::test_support)
+tabletop_test(faults tabletop::faults tabletop::files_master tabletop::test_support)
