@@ -24,8 +24,8 @@ struct Strike {
   std::string target;
   Duration at{};
   Duration until{};
-  std::string victims;  // "machines 8-15".
-  std::string held;     // "the master and 9 tablets", or nothing.
+  std::string victims;            // "machines 8-15".
+  std::vector<std::string> held;  // "the master", "9 tablets".
   TT_FIELDS(kind, target, at, until, victims, held);
 };
 
@@ -49,6 +49,7 @@ struct Result {
   uint64_t seed = 0;
   uint64_t digest = 0;
   int64_t machines = 0;
+  Duration boot{};       // From power-on until the cluster first served. Traces and histories count from power-on.
   Duration simulated{};  // The whole run, with its boot and its read-back.
   uint64_t events = 0;   // Steps of the simulator, and events that processes emitted.
   uint64_t messages = 0;
@@ -75,7 +76,7 @@ struct Result {
   std::vector<Reaction> reactions;
   std::vector<Outage> outages;
 
-  TT_FIELDS(seed, digest, machines, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
+  TT_FIELDS(seed, digest, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
             availability, longest_outage, beyond_budget, budget_breach, strikes, checks, counters, probes, reactions,
             outages);
 

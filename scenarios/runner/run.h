@@ -15,13 +15,14 @@ struct Progress {
   enum class Stage { kBooting, kRunning, kRecovering };
 
   Stage stage = Stage::kBooting;
-  Duration elapsed{};  // Of the scenario's duration.
+  Duration elapsed{};  // Since the cluster first served; while it boots, since power-on.
 };
 
 // Ways to watch a run. None of them changes what happens in it.
 struct Options {
   std::ostream* history = nullptr;  // Gets each operation, as JSON Lines.
   std::ostream* trace = nullptr;    // Gets each event, as JSON Lines.
+  bool trace_messages = false;      // Whether the trace also gets each message.
   std::vector<sim::Observer*> observers;
   sim::MessageObserver* message_observer = nullptr;
   std::vector<history::Sink*> sinks;

@@ -1,0 +1,57 @@
+#include "scenarios/report/json.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace tabletop::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A check's detail may quote stored bytes that are not UTF-8.
+std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+double Milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e6; }
+
+}  // namespace
+
+std::string ToJson(const runner::Result& result) {
+  Json faults = Json::array();
+  for (const runner::Strike& strike : result.strikes) {
+    faults.push_back({{"kind", strike.kind}, {"target", strike.target}, {"at_seconds", Seconds(strike.at)}});
+  }
+  Json checks = Json::array();
+  for (const runner::Verdict& check : result.checks) {
+    checks.push_back({{"name", check.name}, {"passed", check.passed}, {"detail", check.detail}});
+  }
+  return Dump({
+      {"verdict", result.passed() ? "pass" : "fail"},
+      {"seed", result.seed},
+      {"digest", fmt::format("{:016x}", result.digest)},
+      {"machines", result.machines},
+      {"simulated_seconds", Seconds(result.simulated)},
+      {"events", result.events},
+      {"messages", result.messages},
+      {"operations", {{"ok", result.ok}, {"failed", result.failed}, {"unknown", result.unknown}}},
+      {"latency_ms",
+       {{"p50", Milliseconds(result.p50)},
+        {"p99", Milliseconds(result.p99)},
+        {"max", Milliseconds(result.max_latency)}}},
+      {"availability", result.availability},
+      {"longest_outage_seconds", Seconds(result.longest_outage)},
+      {"beyond_budget", result.beyond_budget},
+      {"faults", faults},
+      {"checks", checks},
+      {"counters", result.counters},
+  });
+}
+
+std::string ToJson(const std::vector<faults::Bug>& bugs) {
+  Json list = Json::array();
+  for (const faults::Bug& bug : bugs)
+    list.push_back({{"name", bug.name}, {"part", bug.part}, {"summary", bug.summary}});
+  return Dump(list);
+}
+
+}  // namespace tabletop::report

@@ -1,0 +1,70 @@
+#include "scenarios/report/text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+namespace tabletop::report {
+namespace {
+
+constexpr size_t kScreenWidth = 100;
+
+}  // namespace
+
+std::string Grouped(int64_t number) {
+  return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(std::abs(number)));
+}
+
+std::string Counted(int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", Grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string Rounded(Duration duration) {
+  if (duration == 0s) return "0s";
+  // Each bound is where three digits round up to the next unit.
+  if (duration < 999'500ns) return fmt::format("{:.3g}us", Seconds(duration) * 1e6);
+  if (duration < 999'500us) return fmt::format("{:.3g}ms", Seconds(duration) * 1e3);
+  if (duration < 99'950ms) return fmt::format("{:.3g}s", Seconds(duration));
+  const auto pair = [](int64_t whole, char unit, int64_t rest, char rest_unit) {
+    return rest == 0 ? fmt::format("{}{}", whole, unit) : fmt::format("{}{}{}{}", whole, unit, rest, rest_unit);
+  };
+  const Duration time = std::chrono::round<std::chrono::seconds>(duration);
+  if (time < 1h) return pair(time / 1min, 'm', time % 1min / 1s, 's');
+  if (time < 24h) return pair(time / 1h, 'h', time % 1h / 1min, 'm');
+  return pair(time / 24h, 'd', time % 24h / 1h, 'h');
+}
+
+std::string Listed(const std::vector<std::string>& items) {
+  if (items.size() <= 1) return fmt::to_string(fmt::join(items, ""));
+  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
+}
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (const char letter : text) {
+    if (absl::ascii_iscntrl(letter) && letter != '\n') {
+      printable += fmt::format("\\x{:02x}", letter);
+    } else {
+      printable += letter;
+    }
+  }
+  return printable;
+}
+
+std::string Paragraph(std::string_view label, std::string_view text) {
+  const std::string margin = "\n" + std::string(label.size(), ' ');
+  std::vector<std::string> lines;
+  for (const std::string& given : std::vector<std::string>(absl::StrSplit(Printable(text), '\n'))) {
+    std::string_view rest = given;
+    while (label.size() + rest.size() > kScreenWidth) {
+      const size_t gap = rest.rfind(' ', kScreenWidth - std::min(label.size(), kScreenWidth));
+      if (gap == std::string_view::npos || gap == 0) break;
+      lines.emplace_back(rest.substr(0, gap));
+      rest.remove_prefix(gap + 1);
+    }
+    lines.emplace_back(rest);
+  }
+  return fmt::format("{}{}\n", label, fmt::join(lines, margin));
+}
+
+}  // namespace tabletop::report

@@ -1,0 +1,1 @@
+tabletop_library(runner tabletop::spec tabletop::checks tabletop::switchboard)

@@ -1,0 +1,30 @@
+#include "scenarios/runner/result.h"
+
+#include <algorithm>
+
+namespace tabletop::runner {
+
+const Verdict* Result::FirstFailure() const {
+  const auto failure = std::ranges::find(checks, false, &Verdict::passed);
+  return failure == checks.end() ? nullptr : &*failure;
+}
+
+double Result::Measure(std::string_view figure) const {
+  const std::map<std::string_view, double> service = {{"outage", Seconds(longest_outage)},
+                                                      {"availability", availability},
+                                                      {"p50", Seconds(p50)},
+                                                      {"p99", Seconds(p99)},
+                                                      {"latency", Seconds(max_latency)},
+                                                      {"ok", ok},
+                                                      {"failed", failed},
+                                                      {"unknown", unknown},
+                                                      {"faults", strikes.size()},
+                                                      {"events", events},
+                                                      {"messages", messages},
+                                                      {"simulated", Seconds(simulated)}};
+  if (service.contains(figure)) return service.at(figure);
+  const auto counter = counters.find(std::string(figure));
+  return counter == counters.end() ? 0 : static_cast<double>(counter->second);
+}
+
+}  // namespace tabletop::runner

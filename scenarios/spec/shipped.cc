@@ -1,0 +1,12 @@
+#include "scenarios/spec/shipped.h"
+
+namespace tabletop::spec {
+
+std::span<const ShippedScenario> Shipped() {
+  static constexpr ShippedScenario kShipped[] = {
+#include "shipped.inc"
+  };
+  return kShipped;
+}
+
+}  // namespace tabletop::spec
