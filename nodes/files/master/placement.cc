@@ -1,6 +1,8 @@
 #include "nodes/files/master/placement.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <utility>
 
 namespace tabletop::files {
@@ -15,7 +17,35 @@ size_t CountDomains(Servers replicas, uint32_t Location::* domain) {
   return count;
 }
 
+// Slow disks or a cut link can spoil a PDU for a writer while it still answers the master.
+std::optional<uint32_t> PduToBlame(Servers candidates, std::span<const Address> suspects) {
+  constexpr size_t kEnoughEvidence = 3;
+  std::map<uint32_t, size_t> by_pdu;
+  size_t total = 0;
+  for (const Server& server : candidates) {
+    if (std::ranges::find(suspects, server.address) == suspects.end()) continue;
+    ++by_pdu[server.location.pdu];
+    ++total;
+  }
+  for (const auto& [pdu, count] : by_pdu) {
+    if (count >= kEnoughEvidence && 4 * count >= 3 * total) return pdu;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::vector<Server> WithoutSuspects(std::vector<Server> candidates, std::span<const Address> suspects) {
+  const auto leave_out = [&](const auto& unwanted) {
+    if (candidates.size() - std::ranges::count_if(candidates, unwanted) >= kCopies) std::erase_if(candidates, unwanted);
+  };
+  const std::optional<uint32_t> pdu = PduToBlame(candidates, suspects);
+  for (auto suspect = suspects.rbegin(); suspect != suspects.rend(); ++suspect) {
+    leave_out([&](const Server& server) { return server.address == *suspect; });
+  }
+  leave_out([&](const Server& server) { return server.location.pdu == pdu; });
+  return candidates;
+}
 
 bool Includes(Servers servers, Address address) {
   return std::ranges::find(servers, address, &Server::address) != servers.end();

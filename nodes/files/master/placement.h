@@ -37,6 +37,10 @@ class Placement {
   bool two_racks_;
 };
 
+// `candidates` without those that have failed a writer, which are listed oldest first, and without the whole PDU if
+// they point to one. It relents as far as it must to leave kCopies.
+std::vector<Server> WithoutSuspects(std::vector<Server> candidates, std::span<const Address> suspects);
+
 bool Includes(Servers servers, Address address);
 
 }  // namespace tabletop::files

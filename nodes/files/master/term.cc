@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "engine/rpc/service.h"
 #include "engine/runtime/seam.h"
@@ -121,7 +121,7 @@ Task<absl::StatusOr<std::vector<Server>>> Term::ChooseChain(const Advice& advice
     co_return absl::ResourceExhaustedError("chunkservers are still joining");
   }
   if (const Member* silent = fleet_.Find(advice.silent)) co_await CallRoll(silent->server.location.pdu);
-  const std::vector<Server> candidates = Candidates(advice.avoid);
+  const std::vector<Server> candidates = WithoutSuspects(Candidates(), advice.avoid);
   if (candidates.size() >= kCopies) co_return Placement(settings_.placement).Choose(candidates, &env_.random());
 
   Probe<"files.too-few-chunkservers">(env_);
@@ -141,19 +141,11 @@ Task<> Term::CallRoll(uint32_t pdu) {
   co_await fleet_.Refresh(std::move(neighbours), now - 2 * timeout, now + timeout + timeout / 4);
 }
 
-// Rather than refuse a chunk, it uses those that the writer would avoid, oldest suspicion first, and then the draining.
-std::vector<Server> Term::Candidates(std::vector<Address> avoid) const {
-  std::vector<Server> candidates =
-      fleet_.Select([](const Member& member) { return member.answers() && member.usable(); });
-  if (candidates.size() < kCopies) {
-    return fleet_.Select([](const Member& member) { return member.answers() && member.has_room; });
-  }
-  std::ranges::reverse(avoid);
-  for (const Address address : avoid) {
-    if (candidates.size() > kCopies)
-      std::erase_if(candidates, [&](const Server& one) { return one.address == address; });
-  }
-  return candidates;
+// A draining chunkserver is better than none.
+std::vector<Server> Term::Candidates() const {
+  std::vector<Server> usable = fleet_.Select([](const Member& member) { return member.answers() && member.usable(); });
+  if (usable.size() >= kCopies) return usable;
+  return fleet_.Select([](const Member& member) { return member.answers() && member.has_room; });
 }
 
 // The writer's word that its chain holds `place.length` bytes counts at once, so the file can be read before the next

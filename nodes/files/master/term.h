@@ -29,7 +29,7 @@ class Term {
 
   Task<absl::StatusOr<std::vector<Server>>> ChooseChain(const Advice& advice);
   Task<> CallRoll(uint32_t pdu);
-  std::vector<Server> Candidates(std::vector<Address> avoid) const;
+  std::vector<Server> Candidates() const;
   void CreditChain(const WriterPlace& place);
   Task<absl::StatusOr<OpenChunk>> Propose(Command command);
   Task<absl::StatusOr<Empty>> Do(Command command);

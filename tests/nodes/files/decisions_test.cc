@@ -57,6 +57,13 @@ TEST(Placement, SharesChunksEvenly) {
   for (const int count : chunks) EXPECT_NEAR(count, 250, 50);
 }
 
+TEST(Placement, SuspectsAreLeftOutWhileThreeRemain) {
+  const std::vector<Server> servers = ServersIn({1, 1, 4});
+  const std::vector<Server> left = WithoutSuspects(servers, std::vector{servers[0].address, servers[1].address});
+  EXPECT_EQ(left.size(), kCopies);
+  EXPECT_FALSE(Includes(left, servers[1].address));
+}
+
 // Machines 0 and 1 are on the first PDU, 2 and 3 on the second, 4 and 5 on the third.
 class DiagnosisTest : public ::testing::Test {
  protected:

@@ -61,10 +61,23 @@ Task<> KeepSealing(Testbed::User& user, Promises& promises, Time end) {
   }
 }
 
-// Strikes `process`, its machine, or every machine, and gives the way to undo that.
+// Loses or rots what one machine has stored. Kept to that machine, it is always within the budget.
+std::function<void()> Destroy(sim::Process& process, Random& random) {
+  sim::Machine& machine = process.machine();
+  if (random.Chance(0.3)) {
+    machine.BreakDisk();
+    return [&] { machine.ReplaceDisk(); };
+  }
+  for (const auto& [name, file] : process.directory().files()) {
+    if (file->durable_size() > 0) file->Rot(random.Below(file->durable_size()) / kSectorSize, random);
+  }
+  return [] {};
+}
+
+// Strikes `process` or its machine, and gives the way to undo that.
 std::function<void()> Strike(sim::Simulator& simulator, sim::Process& process, bool is_user, Random& random) {
   sim::Machine& machine = process.machine();
-  switch (random.Below(is_user ? 2 : 6)) {
+  switch (random.Below(is_user ? 2 : 8)) {
     case 0:
       process.Pause();
       return [&] { process.Resume(); };
@@ -88,6 +101,13 @@ std::function<void()> Strike(sim::Simulator& simulator, sim::Process& process, b
           [&, rate = random.Fraction() / 2](sim::DiskCall& call) { call.failed |= random.Chance(rate); });
       return [&, id] { machine.drive().filters().Remove(id); };
     }
+    case 5: {
+      const auto id = machine.drive().filters().Add([](sim::DiskCall& call) { call.full = true; });
+      return [&, id] { machine.drive().filters().Remove(id); };
+    }
+    case 6:
+      machine.drive().AddSlowdown(1000);
+      return [&] { machine.drive().RemoveSlowdown(1000); };
     default:
       process.RequestStop();
       return [] {};
@@ -118,6 +138,7 @@ void RunSeed(uint64_t seed) {
   while (simulator.Now() < end) {
     const size_t victim = random.Below(victims.size());
     if (victims[victim]->running()) cures.push_back(Strike(simulator, *victims[victim], victim >= servers, random));
+    if (random.Chance(0.1)) cures.push_back(Destroy(bed.chunkserver(0), random));
     simulator.RunFor(random.Between(0ms, 1s));
     random.Shuffle(cures);
     for (const size_t kept = random.Between(2, 6); cures.size() > kept; cures.pop_back()) cures.back()();
@@ -138,7 +159,7 @@ void RunSeed(uint64_t seed) {
 
 // `--gtest_random_seed=N` tries other seeds.
 TEST(RandomFaults, EveryAcknowledgedByteReadsBackExactlyOnce) {
-  constexpr uint64_t kSeeds = 25;
+  constexpr uint64_t kSeeds = 40;
   const uint64_t first = GTEST_FLAG_GET(random_seed) * kSeeds;
   for (uint64_t seed = first; seed < first + kSeeds && !HasFailure(); ++seed) RunSeed(seed);
 }

@@ -94,6 +94,17 @@ TEST(Files, AWriterMovesPastAnyDeadReplicaInHalfASecond) {
   }
 }
 
+TEST(Files, AWriterLeavesAPduThatAnswersPollsButCannotSync) {
+  Testbed bed({}, {3, 2, 4});
+  const auto writer = bed.Start("log", "one ");
+  for (const sim::MachineIndex index : bed.simulator().topology().MachinesOnPdu(1)) {
+    bed.machine(index).drive().AddSlowdown(1e6);
+  }
+  EXPECT_OK(bed.Run(writer->Append("two")));
+  EXPECT_OK(bed.Run(writer->Close()));
+  EXPECT_EQ(bed.Read("log").value(), "one two");
+}
+
 TEST(Files, ALogIsSealedAndReadSoonAfterLosingAPduAndTheLeader) {
   Testbed bed;
   bed.Start("log", Noise(3000));

@@ -155,6 +155,8 @@ void Testbed::OnEvent(Time /*now*/, const sim::Process& process, const Event& ev
   census_.Observe(event);
   if (event.As<paxos::LeaderElected>() != nullptr) leader_ = simulator_.FindProcess(process.address());
   if (const auto* synced = event.As<AppendSynced>()) {
+    const auto file = process.directory().Find(ReplicaName(synced->chunk));
+    if (file != nullptr && file->damaged()) return;
     false_acknowledgements_ += DurableContents(process, synced->chunk).length < synced->length;
   }
 }
