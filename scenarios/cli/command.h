@@ -41,6 +41,10 @@ class Command {
 };
 
 std::unique_ptr<Command> NewRunCommand();
+std::unique_ptr<Command> NewSweepCommand();
+std::unique_ptr<Command> NewShrinkCommand();
+std::unique_ptr<Command> NewCompareCommand();
+std::unique_ptr<Command> NewHuntCommand();
 std::unique_ptr<Command> NewCheckCommand();
 std::unique_ptr<Command> NewBugsCommand();
 

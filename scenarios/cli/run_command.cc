@@ -13,6 +13,7 @@
 #include "scenarios/report/story.h"
 #include "scenarios/report/text.h"
 #include "scenarios/runner/run.h"
+#include "scenarios/search/random_scenario.h"
 
 namespace tabletop::cli {
 namespace {
@@ -71,8 +72,7 @@ class RunCommand : public Command {
       return absl::InvalidArgumentError(
           fmt::format("--seed: {:?} is not a whole number from 0 to {}", *seed_, UINT64_MAX));
     }
-    if (scenario.random.any()) return absl::UnimplementedError("this program cannot make up a scenario's random parts");
-    return scenario;
+    return search::MakeUp(scenario, scenario.seed);
   }
 
   absl::StatusOr<runner::Result> RunScenario(const spec::Scenario& scenario, const Console& console) {

@@ -1,0 +1,1 @@
+tabletop_library(search tabletop::pool tabletop::runner)
