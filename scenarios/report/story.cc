@@ -89,7 +89,7 @@ std::string TellCounters(const runner::Result& result) {
     const auto count = static_cast<int64_t>(result.Measure(counter.name));
     if (count > 0) counts.push_back(fmt::format("{}={}", counter.name, count));
   }
-  return counts.empty() ? "" : Section("Servers", fmt::to_string(fmt::join(counts, "  ")));
+  return counts.empty() ? "" : Section("Servers", fmt::to_string(fmt::join(counts, ", ")));
 }
 
 std::string TellChecks(const runner::Result& result) {

@@ -52,19 +52,24 @@ std::string Printable(std::string_view text) {
 }
 
 std::string Paragraph(std::string_view label, std::string_view text) {
-  const std::string margin = "\n" + std::string(label.size(), ' ');
+  const size_t width = kScreenWidth - std::min(label.size(), kScreenWidth);
+  const std::vector<std::string> given = absl::StrSplit(Printable(text), '\n');
   std::vector<std::string> lines;
-  for (const std::string& given : std::vector<std::string>(absl::StrSplit(Printable(text), '\n'))) {
-    std::string_view rest = given;
-    while (label.size() + rest.size() > kScreenWidth) {
-      const size_t gap = rest.rfind(' ', kScreenWidth - std::min(label.size(), kScreenWidth));
-      if (gap == std::string_view::npos || gap == 0) break;
-      lines.emplace_back(rest.substr(0, gap));
+  for (const std::string& line : given) {
+    // What runs over from an indented line is indented further.
+    const size_t indent = std::min(line.find_first_not_of(' '), line.size());
+    std::string margin(indent, ' ');
+    std::string_view rest = std::string_view(line).substr(indent);
+    while (margin.size() + rest.size() > width) {
+      const size_t gap = rest.rfind(' ', width - std::min(margin.size(), width));
+      if (gap == std::string_view::npos) break;
+      lines.push_back(fmt::format("{}{}", margin, rest.substr(0, gap)));
       rest.remove_prefix(gap + 1);
+      margin.assign(indent == 0 ? 0 : indent + 2, ' ');
     }
-    lines.emplace_back(rest);
+    lines.push_back(margin.append(rest));
   }
-  return fmt::format("{}{}\n", label, fmt::join(lines, margin));
+  return fmt::format("{}{}\n", label, fmt::join(lines, "\n" + std::string(label.size(), ' ')));
 }
 
 }  // namespace tabletop::report

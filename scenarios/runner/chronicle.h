@@ -17,6 +17,7 @@ class Chronicle : public sim::Observer {
  public:
   explicit Chronicle(sim::Simulator& simulator) : simulator_(simulator), roles_(simulator) {}
 
+  bool root_is_served() const { return roles_.HolderOf(faults::Role::kRootTablet) != nullptr; }
   // The cluster serves. Times count from now, and of what came before only the probes are kept.
   void Open() { origin_ = simulator_.Now(); }
   void WriteTo(Result& result) const;

@@ -85,7 +85,7 @@ Experiment::Experiment(const spec::Scenario& scenario, const Options& options)
   std::vector<history::Sink*> sinks = options.sinks;
   sinks.push_back(&panel_);
   if (options.history != nullptr) sinks.push_back(&history_.emplace(*options.history));
-  load_.emplace(simulator_, config_, std::move(workloads), std::move(sinks));
+  load_.emplace(simulator_, config_, workloads, std::move(sinks));
 }
 
 Result Experiment::Conduct() {
@@ -99,7 +99,9 @@ Result Experiment::Conduct() {
 std::vector<Verdict> Experiment::RunStages() {
   Begin(Progress::Stage::kBooting);
   load_->Prepare();
-  const bool booted = AwaitLoad();
+  // With no workload there is no table to wait for.
+  const bool booted =
+      AwaitLoad() && simulator_.RunUntil([this] { return chronicle_.root_is_served(); }, simulator_.Now() + Patience());
   if (stopping_) return CutShort();
   if (!booted) {
     return CutShort(

@@ -1,0 +1,1 @@
+tabletop_test(regressions tabletop::runner tabletop::test_support)

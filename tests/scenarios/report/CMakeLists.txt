@@ -1,0 +1,1 @@
+tabletop_test(report tabletop::report)

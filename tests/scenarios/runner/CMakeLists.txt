@@ -1,0 +1,1 @@
+tabletop_test(runner tabletop::runner tabletop::test_support)

@@ -1,0 +1,1 @@
+tabletop_test(spec tabletop::spec tabletop::test_support)
