@@ -94,6 +94,12 @@ TEST_F(Cli, RunPrintsTheDocumentedJson) {
               IsSupersetOf({"splits", "merges", "tablet_recoveries", "compactions", "chunks_repaired"}));
 }
 
+TEST_F(Cli, RunMakesUpTheRandomParts) {
+  const Json json = Json::parse(Call({"run", small, "--json", "--set", "random=faults"}).out);
+  EXPECT_EQ(json["machines"], 6);
+  EXPECT_NE(json["digest"], Json::parse(Call({"run", small, "--json"}).out)["digest"]);
+}
+
 TEST_F(Cli, FailedCheckExitsWithOne) {
   const Answer answer = Call({"run", small, "--json", "--set", "expect.max_ok=0"});
   EXPECT_EQ(answer.exit, Exit::kFailed);

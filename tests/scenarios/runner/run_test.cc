@@ -4,7 +4,6 @@
 
 #include <sstream>
 
-#include "engine/runtime/seam.h"
 #include "scenarios/history/history_file.h"
 #include "scenarios/history/verdict.h"
 #include "scenarios/spec/scenario_file.h"
@@ -126,10 +125,12 @@ using Loss = ::testing::TestWithParam<std::string>;
 
 TEST_P(Loss, RowsAreServedAgainWithinTheBound) {
   const std::string bound = GetParam().starts_with("pdu") ? "15s" : "8s";
-  const Result result = runner::Run(Small({"duration=22s", "fault.0={kind='power-loss', at='3s'}",
-                                           "fault.0.target=" + GetParam(), "expect.max_outage=" + bound}));
-  EXPECT_THAT(Failures(result), IsEmpty());
-  EXPECT_EQ(result.strikes.size(), 1);
+  for (const std::string at : {"0s", "3s"}) {  // Before and after the clients have cached where rows are.
+    const Result result = runner::Run(Small({"duration=22s", "fault.0.kind=power-loss", "fault.0.at=" + at,
+                                             "fault.0.target=" + GetParam(), "expect.max_outage=" + bound}));
+    EXPECT_THAT(Failures(result), IsEmpty()) << "at " << at;
+    EXPECT_EQ(result.strikes.size(), 1);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Runner, Loss,
