@@ -38,7 +38,7 @@ class Durability : public Check {
       if (ok && operation.purpose == history::Purpose::kReadBack) Verify(operation);
       return;
     }
-    const bool derived = operation.kind == history::Kind::kIncrement || operation.kind == history::Kind::kAppend;
+    const bool derived = operation.IsDerived();
     if (operation.outcome == history::Outcome::kUnknown) {
       Written& row = rows_[operation.row];
       derived ? void(row.open_ended = true) : row.unknown.push_back(history::TokenOf(operation.value));

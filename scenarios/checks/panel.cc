@@ -23,18 +23,14 @@ struct Panel::State final : sim::Observer {
   ~State() override { simulator.RemoveObserver(*this); }
 
   void OnEvent(Time now, const sim::Process& process, const Event& event) override {
-    scene.leases.Observe(process, event);
-    scene.groups.Observe(now, process, event);
-    scene.troubles.Observe(now, event);
-    scene.census_changed = scene.census.Observe(event);
+    scene.Observe(now, process, event);
     for (const Seat& seat : seats) seat.check->OnEvent(now, process, event);
   }
   void OnProcessStart(Time now, const sim::Process& process) override {
     for (const Seat& seat : seats) seat.check->OnProcessStart(now, process);
   }
   void OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) override {
-    scene.leases.ObserveEnd(process);
-    scene.groups.ObserveEnd(process);
+    scene.ObserveEnd(process);
     for (const Seat& seat : seats) seat.check->OnProcessEnd(now, process, reason);
   }
   void OnPower(Time now, const sim::Machine& machine, bool on) override {

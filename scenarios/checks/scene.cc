@@ -4,6 +4,18 @@
 
 namespace tabletop::checks {
 
+void Scene::Observe(Time now, const sim::Process& process, const Event& event) {
+  leases.Observe(process, event);
+  groups.Observe(now, process, event);
+  troubles.Observe(now, event);
+  census_changed = census.Observe(event);
+}
+
+void Scene::ObserveEnd(const sim::Process& process) {
+  leases.ObserveEnd(process);
+  groups.ObserveEnd(process);
+}
+
 std::vector<const sim::Process*> Scene::ProcessesOf(roles::Role role) const {
   std::vector<const sim::Process*> processes;
   for (const auto& machine : simulator.machines()) {

@@ -29,6 +29,9 @@ struct Scene {
   files::Census census;
   bool census_changed = false;  // By the event at hand.
 
+  void Observe(Time now, const sim::Process& process, const Event& event);
+  void ObserveEnd(const sim::Process& process);
+
   std::vector<const sim::Process*> ProcessesOf(roles::Role role) const;
 
   // How long the cluster may take to serve every row, once nothing keeps it from that.

@@ -88,7 +88,7 @@ absl::Status ParseValues(const Json& line, Operation& operation) {
     ASSIGN_OR_RETURN(const Json* matched, Field(line, "matched"));
     if (!matched->is_boolean()) return Malformed(R"("matched" must be true or false)");
     operation.matched = matched->get<bool>();
-  } else if (operation.kind == Kind::kIncrement || operation.kind == Kind::kAppend) {
+  } else if (operation.IsDerived()) {
     if (!operation.value) return Malformed(R"(the "value" of an {} cannot be null)", NameOf(operation.kind));
     if (operation.kind == Kind::kIncrement && !AsNumber(*operation.value)) {
       return Malformed(R"(the "value" of an increment must be a whole number of at most 18 digits)");
@@ -129,7 +129,7 @@ void Writer::Finish(const Operation& operation) {
   if (operation.kind == Kind::kCompareAndSet) line += R"(, "expected": )" + ToJson(operation.expected);
   line += R"(, "value": )" + ToJson(operation.value);
   if (ok && operation.kind == Kind::kCompareAndSet) line += fmt::format(R"(, "matched": {})", operation.matched);
-  if (ok && (operation.kind == Kind::kIncrement || operation.kind == Kind::kAppend)) {
+  if (ok && operation.IsDerived()) {
     line += R"(, "result": )" + ToJson(operation.result);
   }
   const std::string end = operation.outcome == Outcome::kUnknown ? "null" : std::to_string(operation.end.count());

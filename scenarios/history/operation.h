@@ -50,6 +50,8 @@ struct Operation {
   int64_t line = 0;   // Where it is, if it came from a file.
 
   bool IsRead() const { return kind == Kind::kRead || kind == Kind::kScan; }
+  // Whether what it stores derives from what it finds, and so is given by `result`.
+  bool IsDerived() const { return kind == Kind::kIncrement || kind == Kind::kAppend; }
 };
 
 // Hears of each operation twice, in order of time. Begin gives only its client, row, start and purpose.

@@ -70,7 +70,7 @@ void Search::TryVisibleRuns(const Order& order) {
     }
     const bool spent_in_vain =
         &ended != &endings.front() && order.read.Includes(ended.read) && order.written.Includes(ended.written);
-    if (blind_writes_.empty() || spent_in_vain || Strands(ended, ended.state)) continue;
+    if (blind_writes_.empty() || spent_in_vain || Strands(ended, ended.state, {})) continue;
     ended.SetOverwritten(now);
     for (const Move& write : blind_writes_) {
       std::optional<Order> started = Apply(ended, write, now);
@@ -87,7 +87,7 @@ void Search::TryHiddenRuns(const Order& order) {
     std::optional<Order> started = Apply(order, write, order.overwritten);
     if (!started) continue;
     for (Order& run : Continuations(*std::move(started), order.overwritten, order.state)) {
-      if (!run.Has(ending_) || (run.state != order.state && Strands(run, run.state))) continue;
+      if (!run.Has(ending_) || (run.state != order.state && Strands(run, run.state, {order.state}))) continue;
       run.state = order.state;
       Keep(std::move(run));
     }
@@ -104,7 +104,9 @@ std::vector<Order> Search::Continuations(Order order, Duration time, std::option
     for (const Move& move : dependent_writes_) {
       if (!move.effect.Accepts(state)) continue;
       std::optional<Order> next = Apply(reached[i], move, time);
-      if (!next || (move.group && state != next->state && state != hidden_by && Strands(*next, state))) continue;
+      if (!next) continue;
+      const bool leaves = move.group && state != next->state && state != hidden_by;
+      if (leaves && Strands(*next, state, {next->state, hidden_by.value_or(next->state)})) continue;
       effort_ -= std::ssize(reached);
       if (std::ranges::any_of(reached, [&](const Order& other) { return other.Dominates(*next); })) continue;
       if (reached.size() >= 4 * bounds_.width) {
@@ -135,7 +137,7 @@ std::optional<Order> Search::Apply(const Order& order, const Move& move, Duratio
   return next;
 }
 
-bool Search::Strands(const Order& order, Token left) {
+bool Search::Strands(const Order& order, Token left, std::initializer_list<Token> onward) {
   const auto needy = std::ranges::find_if(dependent_writes_, [&](const Move& move) {
     return move.effect.wanted == left && !move.group && !move.effect.or_null && !order.written.Has(move.slot);
   });
@@ -144,10 +146,11 @@ bool Search::Strands(const Order& order, Token left) {
   const Value value = victim.Wanted();
 
   bool may_return = moment_.unknowns.MayWrite(value);
-  bool only_rises = moment_.unknowns.OnlyCountUp() && NumberOf(order.state) > NumberOf(left);
+  Climb climb = moment_.unknowns.ClimbTo(left);
+  for (const Token state : onward) climb.StartFrom(state);
   const auto consider = [&](const Step& step) {
     may_return = may_return || step.MayWrite(value, left);
-    only_rises = only_rises && (step.CountsUp() || step.operation.IsRead());
+    climb.Allow(step);
     --effort_;
   };
   for (size_t slot = 0; slot < moment_.open.size(); ++slot) {
@@ -157,7 +160,7 @@ bool Search::Strands(const Order& order, Token left) {
     if (step->operation.start > victim.operation.end) break;
     consider(*step);
   }
-  if (may_return && !only_rises) return false;
+  if (may_return && climb.MaySucceed()) return false;
   stranded_ = &victim;
   return true;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -65,8 +66,9 @@ class Search {
   // `order`, and every way to go on with its last run at `time`. A hidden run gives way to the state `hidden_by`.
   std::vector<Order> Continuations(Order order, Duration time, std::optional<Token> hidden_by = std::nullopt);
   std::optional<Order> Apply(const Order& order, const Move& move, Duration time);
-  // Whether an open operation that the order lacks needs the state `left`, which can never come back.
-  bool Strands(const Order& order, Token left);
+  // Whether an open operation that the order lacks needs the state `left`, which can never come back. The row goes on
+  // from one of `onward`, or from a write that the order lacks.
+  bool Strands(const Order& order, Token left, std::initializer_list<Token> onward);
   void Keep(Order order);
 
   Moment moment_;

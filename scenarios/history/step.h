@@ -38,7 +38,6 @@ struct Step {
   bool known() const { return operation.outcome == Outcome::kOk; }
   // The value that `effect.wanted` stands for.
   Value Wanted() const;
-  bool CountsUp() const { return operation.kind == Kind::kIncrement && !operation.value->starts_with('-'); }
   // Whether it could leave the row holding `value`.
   bool MayWrite(const Value& value, Token token) const;
 

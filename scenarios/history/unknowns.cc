@@ -48,6 +48,20 @@ int64_t Unknowns::Started(const Group& group, Duration time) const {
   return std::ranges::upper_bound(starts, time) - starts.begin();
 }
 
+Climb Unknowns::ClimbTo(Token goal) const {
+  Climb climb(goal);
+  if (!suffix_sizes_.empty()) climb.AllowAnything();
+  for (auto it = members_.lower_bound({Kind::kIncrement}); it != members_.end() && it->first.kind == Kind::kIncrement;
+       ++it) {
+    climb.AllowIncrements(*NumberOf(it->first.value), std::ssize(it->second.starts));
+  }
+  // Numbers' tokens are in their order, so only null and the nearest value from below matter.
+  if (!by_written_.empty()) climb.StartFrom(by_written_.begin()->first);
+  const auto above = by_written_.lower_bound({goal + 1, {Kind::kRead}});
+  if (above != by_written_.begin()) climb.StartFrom(std::prev(above)->first);
+  return climb;
+}
+
 std::vector<std::pair<Value, Unknowns::Use>> Unknowns::Sources(const Value& value, int64_t lowest) const {
   std::vector<std::pair<Value, Use>> sources;
   const Token token = TokenOf(value);

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "scenarios/history/climb.h"
 #include "scenarios/history/step.h"
 
 namespace tabletop::history {
@@ -39,8 +40,8 @@ class Unknowns {
   // How many of the group had started by `time`.
   int64_t Started(const Group& group, Duration time) const;
 
-  // Whether all are increments, and none is negative.
-  bool OnlyCountUp() const { return by_written_.empty() && lowest_written_ != INT64_MIN; }
+  // What they can do towards `goal`.
+  Climb ClimbTo(Token goal) const;
   // Whether one of them could leave the row holding `value`.
   bool MayWrite(const Value& value) const { return !Sources(value, INT64_MIN).empty(); }
   // Adds to `uses` every link of every chain that ends in one of `wanted`. No chain starts from a number less than

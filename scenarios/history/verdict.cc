@@ -20,7 +20,7 @@ namespace {
 void MergeUnseenValues(std::vector<Step>& steps) {
   absl::flat_hash_set<Token> wanted;
   for (const Step& step : steps) {
-    if (step.operation.kind == Kind::kIncrement || step.operation.kind == Kind::kAppend) return;
+    if (step.operation.IsDerived()) return;
     if (!step.effect.blind()) wanted.insert(step.effect.wanted);
   }
   const Step* first = nullptr;

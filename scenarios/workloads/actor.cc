@@ -96,7 +96,7 @@ Task<> Actor::Mutate(RowChange change) {
   Operation& operation = operations_.front();
   if (result.ok()) {
     operation.matched = result->matched;
-    if (!result->cells.empty()) operation.result = Interpret({.cells = std::move(result->cells)}, operation);
+    if (operation.IsDerived()) operation.result = Interpret({.cells = std::move(result->cells)}, operation);
     if (!result->matched && operation.kind != history::Kind::kCompareAndSet) {
       operation.flaw = "it had no condition, and yet did not match";
     }

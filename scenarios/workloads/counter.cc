@@ -4,13 +4,18 @@
 namespace tabletop::workloads {
 namespace {
 
+// A counter that went back to zero would repeat its values, and putting increments in order by values that repeat takes
+// exponential time. So a delete restarts it, in the same change, from a round number that it has never had.
 class Counter : public Workload {
   Task<> Step(Actor& actor) const override {
     const int64_t row = actor.PickRow();
     if (actor.random().Chance(0.25)) {
       co_await actor.Read(row);
     } else if (WantsDelete(actor)) {
-      co_await DeleteCell(actor, row);
+      const int64_t base = actor.random().Between(1, 999'999'999) * 1'000'000;
+      std::vector<Mutation> mutations = Removal(actor.random());
+      mutations.emplace_back(Increment{kFamily, kColumn, base});
+      co_await actor.Write(row, std::to_string(base), std::move(mutations));
     } else {
       co_await actor.Increment(row, {kFamily, kColumn, 1});
     }

@@ -42,6 +42,7 @@ struct Recipe {
   int64_t operations = 10;
   int64_t clients = 3;
   int64_t values = 0;  // How many different ones; 0 never repeats one.
+  double deletes = 0;  // The share of writes and compare-and-sets that store null.
   double unknown = 0;
   int64_t longest = 1000;    // An operation's time.
   int64_t outage_every = 0;  // Operations; all the clients are then held up together.
@@ -78,14 +79,17 @@ inline std::vector<Operation> MakeHistory(const Recipe& recipe, Random& random) 
     if (!happens[i]) moments.emplace_back(0, i);
   }
 
+  const bool counts = std::ranges::count(recipe.kinds, Kind::kIncrement) > 0;
   Value row;
   std::vector<Value> held = {row};
   for (const auto& [moment, i] : moments) {
     Operation& operation = history[i];
     operation.value = recipe.values > 0 ? std::to_string(random.Below(recipe.values)) : "v" + std::to_string(i) + ";";
+    if (counts && recipe.values == 0) operation.value = std::to_string((i + 1) * 1'000'000);
     if (operation.kind == Kind::kIncrement)
       operation.value = recipe.values > 0 ? std::to_string(random.Between(-1, 2)) : "1";
-    if (operation.kind == Kind::kWrite && recipe.values > 0 && random.Chance(0.2)) operation.value.reset();
+    const bool stores = operation.kind == Kind::kWrite || operation.kind == Kind::kCompareAndSet;
+    if (stores && random.Chance(recipe.deletes)) operation.value.reset();
     operation.expected =
         random.Chance(0.5) ? row : held[held.size() - 1 - random.Below(std::min<size_t>(held.size(), 4))];
     if (happens[i] && !Perform(operation, row)) operation.outcome = Outcome::kFailed;

@@ -1,0 +1,1 @@
+tabletop_test(history tabletop::history)
