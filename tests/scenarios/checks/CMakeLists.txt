@@ -1,0 +1,1 @@
+tabletop_test(checks tabletop::checks tabletop::test_support)

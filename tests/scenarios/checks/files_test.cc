@@ -1,0 +1,113 @@
+// The checks of the file service, and of what is kept in it.
+#include "nodes/client/paths.h"
+#include "nodes/files/chunkserver/replica_format.h"
+#include "nodes/files/client/events.h"
+#include "tests/scenarios/checks/bench.h"
+
+namespace tabletop::checks {
+namespace {
+
+using Files = Bench;
+
+TEST_F(Files, AcknowledgingWhatAFailedSyncDroppedFails) {
+  Watch("replica-durability");
+  sim::StoredFile& file = StoreReplica(0, 1, "abc");
+  files::RecordIndex index = files::ScanReplica({1}, file.Read()).index;
+  Emit(0, files::AppendSynced{{1}, 3});
+  for (const bool fails : {false, true}) {
+    EXPECT_EQ(failure(), "");
+    const ByteCount position = index.end.position();
+    file.Write(position, files::EncodeRecords({1}, "de", 0, index));
+    if (fails) file.FailSync(file.BeginSync());
+    file.FinishSync(file.BeginSync());
+    Emit(0, files::AppendSynced{{1}, index.end.offset});
+  }
+  EXPECT_THAT(failure(), HasSubstr("acknowledged 7 bytes of chunk 1, but a power cut would leave it only 5"));
+}
+
+TEST_F(Files, AcknowledgingBeforeTheNameIsDurableFails) {
+  Watch("replica-durability");
+  const std::string records = StoreReplica(0, 1, "abc").Read();
+  sim::StoredFile& file = *Node(1).directory().Create(files::ReplicaName({1}));
+  file.Write(0, records);
+  file.FinishSync(file.BeginSync());
+  Emit(1, files::AppendSynced{{1}, 3});
+  EXPECT_THAT(failure(), HasSubstr("only 0"));
+}
+
+TEST_F(Files, CorruptionNeedsAFaultToBlame) {
+  Watch("replica-durability");
+  Emit(0, faults::FileDamaged{Node(0).full_name()});
+  Emit(0, files::ReplicaCorrupt{{1}, 0, 3});
+  EXPECT_EQ(failure(), "");
+  Emit(1, files::ReplicaCorrupt{{1}, 0, 3});
+  EXPECT_THAT(failure(), HasSubstr("no fault has damaged its files"));
+}
+
+TEST_F(Files, ReplicasMayDifferOnlyInLength) {
+  Watch("replicas-agree");
+  StoreReplica(0, 1, "ab");
+  StoreReplica(2, 1, "abcd");
+  AddFile("/f", 1, 4);
+  EXPECT_EQ(Verdict(), "");
+  StoreReplica(5, 1, "abXd");
+  EXPECT_THAT(Verdict(), HasSubstr("differ at byte 2 of chunk 1, of /f"));
+}
+
+TEST_F(Files, OnlyWholeCopiesOnEachPduRestoreTheSpread) {
+  Watch("spread");
+  AddFile("/f", 1, 4);
+  for (const sim::MachineIndex machine : {0, 1, 2}) StoreReplica(machine, 1, "abcd");
+  EXPECT_THAT(Verdict(), HasSubstr("should have 3 copies over 3 racks and 3 PDUs"));
+  StoreReplica(4, 1, "ab");
+  EXPECT_THAT(Verdict(), HasSubstr("a stale or damaged one on machine 4"));
+  StoreReplica(5, 1, "abcd");
+  EXPECT_EQ(Verdict(), "");
+}
+
+TEST_F(Files, MissingSstableOrLogSegmentFails) {
+  Watch("referenced-files");
+  const client::LogId log{{9}};
+  const client::Descriptor tablet{.table_name = "t", .sstables = {{"/sstables/1"}}, .redo = {{log, {3, 0}}}};
+  EXPECT_THAT(Verdict({tablet}), HasSubstr("need the file /sstables/1"));
+  AddFile("/sstables/1", 1);
+  EXPECT_EQ(Verdict({tablet}), "");
+  AddFile(client::SegmentName{log, 4}.Path(), 2);
+  EXPECT_THAT(Verdict({tablet}), HasSubstr(client::SegmentName{log, 3}.Path()));
+}
+
+TEST_F(Files, UnnamedSstableIsGarbage) {
+  Watch("garbage");
+  AddFile("/sstables/1", 1);
+  EXPECT_EQ(Verdict({{.sstables = {{"/sstables/1"}}}}), "");
+  EXPECT_THAT(Verdict(), HasSubstr("no tablet names /sstables/1"));
+}
+
+TEST_F(Files, LongLogOrDeadServersLogIsGarbage) {
+  Watch("garbage");
+  GrantLease(1, 9);
+  for (const uint64_t segment : {1, 2, 3}) {
+    EXPECT_EQ(Verdict(), "");
+    AddFile(client::SegmentName{{{9}}, segment}.Path(), segment);
+  }
+  EXPECT_THAT(Verdict(), HasSubstr("more than 2 segments"));
+  Node(1).Kill();
+  EXPECT_THAT(Verdict(), HasSubstr("its server is gone"));
+}
+
+TEST_F(Files, ReplicaOfNoFileIsGarbage) {
+  Watch("garbage");
+  StoreReplica(3, 8, "abc");
+  EXPECT_THAT(Verdict(), HasSubstr("machine-3:chunkserver keeps a replica of chunk 8"));
+}
+
+TEST_F(Files, ChecksThatCannotReadTheDescriptorsFail) {
+  for (const char* check : {"referenced-files", "garbage", "metadata-tiling", "recovery"}) {
+    Watch(check);
+    EXPECT_THAT(Verdict({}, absl::UnavailableError("no root")),
+                AllOf(HasSubstr("cannot decide"), HasSubstr("no root")));
+  }
+}
+
+}  // namespace
+}  // namespace tabletop::checks
