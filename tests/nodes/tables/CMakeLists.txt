@@ -1,0 +1,1 @@
+tabletop_test(tables tabletop::master tabletop::tablet)
