@@ -1,0 +1,1 @@
+tabletop_test(workloads tabletop::runner tabletop::test_support)
