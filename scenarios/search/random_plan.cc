@@ -7,15 +7,15 @@
 namespace tabletop::search {
 namespace {
 
-// The kinds that force a fail-over or a recovery, which is when the harm done by the others comes to light.
-constexpr std::array<std::string_view, 4> kStapleKinds = {"crash", "power-loss", "pause", "partition"};
+// The kinds that force a fail-over, a recovery or a retry, which is when the harm done by the others comes to light.
+constexpr std::array kStapleKinds = {"crash", "power-loss", "pause", "partition", "packet-loss"};
 
 // With every kind in every run, the brutal ones would hide the subtle ones. So most runs have only a few.
 std::vector<const faults::Kind*> PickKinds(Random& random) {
   std::vector<const faults::Kind*> kinds(faults::Kinds().begin(), faults::Kinds().end());
   random.Shuffle(kinds);
   kinds.resize(random.Pick(std::array<size_t, 6>{1, 1, 2, 3, 5, kinds.size()}));
-  for (int64_t staples = random.Pick(std::array{0, 1, 1, 1, 2, 2}); staples > 0; --staples) {
+  for (int64_t staples = random.Pick(std::array{0, 1, 1, 2, 2, 3}); staples > 0; --staples) {
     kinds.push_back(faults::FindKind(random.Pick(kStapleKinds)));
   }
   return kinds;
@@ -36,7 +36,7 @@ std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, Duration du
   const std::vector<const faults::Kind*> kinds = PickKinds(random);
   const double bunching = random.Pick(std::array{0.0, 0.4, 0.8});
   std::vector<faults::Fault> plan;
-  for (int64_t left = random.Between(3, 9); left > 0; --left) {
+  for (int64_t left = random.Between(4, 12); left > 0; --left) {
     faults::Fault fault = faults::RandomFault(*random.Pick(kinds), topology, duration, random);
     if (!plan.empty() && random.Chance(bunching)) Follow(plan.back(), fault, duration, random);
     if (fault.at.least >= duration) fault.at = {};  // In a run of under a second.

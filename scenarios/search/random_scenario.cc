@@ -60,11 +60,19 @@ void MakeUpSettings(spec::Scenario& scenario, Random random) {
   KeepPinned(scenario, "settings", given.List(), scenario.settings.List());
 }
 
+// YCSB's six mixes are of the same few operations, so together they weigh as much as one other kind.
+std::string_view PickWorkloadKind(Random& random) {
+  for (;;) {
+    const std::string_view kind = random.Pick(workloads::Kinds()).name;
+    if (!kind.starts_with("ycsb-") || random.Below(6) == 0) return kind;
+  }
+}
+
 void MakeUpWorkloads(spec::Scenario& scenario, Random random) {
-  const int64_t count = random.Pick(std::array{1, 1, 2, 2, 3});
+  const int64_t count = random.Pick(std::array{1, 2, 3, 3, 4});
   const int64_t operations = random.Between(2500, 4500);
   for (int64_t made = 0; made < count; ++made) {
-    spec::Workload workload(workloads::Make(random.Pick(workloads::Kinds()).name).value());
+    spec::Workload workload(workloads::Make(PickWorkloadKind(random)).value());
     workload->Randomize(random, scenario.duration, operations / count);
     scenario.workloads.push_back(std::move(workload));
   }

@@ -1,5 +1,6 @@
 #include "scenarios/search/output/prose.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -33,6 +34,7 @@ std::string Some(std::vector<std::string> items, size_t most) {
 
 std::string OneLine(std::string text) {
   constexpr size_t kLongest = 200;
+  absl::RemoveExtraAsciiWhitespace(&text);
   std::ranges::replace(text, '\n', ' ');
   return report::Printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
 }
@@ -149,7 +151,8 @@ std::string Tell(const Shrunk& shrunk) {
          Labelled("After", Tell(SizeOf(shrunk.best.scenario))) +
          Labelled("Took", fmt::format("{} in {}{}", Counted(shrunk.runs, "run"), Rounded(shrunk.wall),
                                       shrunk.complete ? "" : "; shrinking it again may cut more")) +
-         Labelled("Fails", shrunk.check + ": " + OneLine(FindFailure(shrunk.best.result, shrunk.check)->detail));
+         Labelled("Fails",
+                  report::Printable(shrunk.check + ": " + FindFailure(shrunk.best.result, shrunk.check)->detail));
 }
 
 std::string Tell(const Comparison& comparison, const std::array<std::string, 2>& names) {
