@@ -39,7 +39,7 @@ struct Layout {
   Tick file;
   ByteCount size = 0;
   std::vector<Extent> extents;  // In order; none is empty.
-  bool exhaustive = false;      // Every chunkserver has been heard from, so there are no other sources.
+  bool exhaustive = false;      // Every chunkserver has just reported, so there are no other sources.
   TT_FIELDS(file, size, extents, exhaustive);
 };
 

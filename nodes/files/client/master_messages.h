@@ -107,7 +107,8 @@ struct LocateFile {
   static constexpr std::string_view kName = "files.LocateFile";
   using Reply = Layout;
   std::string path;
-  TT_FIELDS(path);
+  bool fears_loss = false;  // Asks for an exhaustive answer.
+  TT_FIELDS(path, fears_loss);
 };
 
 // A chunkserver asks to be polled, now and from now on.

@@ -35,6 +35,7 @@ Task<absl::StatusOr<std::string>> Reader::Read(ByteCount offset, ByteCount lengt
 
 Task<absl::StatusOr<std::string>> Reader::ReadExtent(size_t index, ByteCount offset, ByteCount length) {
   const Time deadline = channel_.Deadline();
+  const Time believe_loss_at = channel_.env().Now() + 4 * channel_.settings().chunk_timeout;
   Backoff backoff(channel_.env(), 10ms, 500ms);
   Duration timeout = channel_.Timeout(length);
   for (bool refreshed = false;; refreshed = true) {
@@ -43,13 +44,13 @@ Task<absl::StatusOr<std::string>> Reader::ReadExtent(size_t index, ByteCount off
     absl::StatusOr<std::string> bytes = co_await TrySources(extent, offset, length, timeout);
     if (bytes.ok()) co_return bytes;
 
-    // Repair may be moving the chunk, or a new master may not have heard where it is: loss is the last thing to
-    // believe.
-    const bool lost = absl::IsDataLoss(bytes.status()) && layout->exhaustive;
-    if (refreshed && channel_.env().Now() >= deadline) co_return Unreadable(extent, lost);
+    // Repair may be moving the chunk, so loss is believed only once an exhaustive layout has had time to show that.
+    const bool refused = absl::IsDataLoss(bytes.status());
+    const bool lost = refused && layout->exhaustive;
+    if (refreshed && channel_.env().Now() >= (lost ? believe_loss_at : deadline)) co_return Unreadable(extent, lost);
     if (absl::IsDeadlineExceeded(bytes.status())) timeout = std::min(2 * timeout, channel_.settings().patience / 4);
     co_await backoff.Pause();
-    if (layout == layout_) CO_RETURN_IF_ERROR(co_await Refresh(channel_.env().Now() + timeout));
+    if (layout == layout_) CO_RETURN_IF_ERROR(co_await Refresh(refused, channel_.env().Now() + timeout));
   }
 }
 
@@ -91,9 +92,9 @@ Task<absl::StatusOr<std::string>> Reader::TrySources(Extent& extent, ByteCount o
 }
 
 // Fails only if the file is gone: without a master, the old sources may still come back.
-Task<absl::Status> Reader::Refresh(Time deadline) {
+Task<absl::Status> Reader::Refresh(bool fears_loss, Time deadline) {
   Probe<"files.locations-refreshed">(channel_.env());
-  absl::StatusOr<Layout> layout = co_await channel_.CallMaster(LocateFile{path_}, deadline);
+  absl::StatusOr<Layout> layout = co_await channel_.CallMaster(LocateFile{path_, fears_loss}, deadline);
   if (absl::IsUnavailable(layout.status())) {
     layout_->exhaustive = false;
   } else if (layout.ok() && layout->file == layout_->file) {

@@ -26,7 +26,7 @@ class Reader {
  private:
   Task<absl::StatusOr<std::string>> ReadExtent(size_t index, ByteCount offset, ByteCount length);
   Task<absl::StatusOr<std::string>> TrySources(Extent& extent, ByteCount offset, ByteCount length, Duration timeout);
-  Task<absl::Status> Refresh(Time deadline);
+  Task<absl::Status> Refresh(bool fears_loss, Time deadline);
   absl::Status Unreadable(const Extent& extent, bool lost) const;
 
   Channel& channel_;

@@ -45,6 +45,12 @@ Task<> Fleet::Refresh(std::vector<Server> servers, Time since, Time deadline) {
   }
 }
 
+Task<bool> Fleet::RefreshAll(Time since, Time deadline) {
+  co_await Refresh(Select([](const Member&) { return true; }), since, deadline);
+  co_return std::ranges::all_of(
+      watches_, [&](const auto& entry) { return entry.second.checked >= since && entry.second.member.answers(); });
+}
+
 Task<> Fleet::Settle() {
   for (const auto& [address, watch] : watches_) {
     while (!watch.member.heard() && !watch.member.dead) co_await polled_.Next();
@@ -116,7 +122,6 @@ void Fleet::Absorb(Watch& watch, const Poll& poll, const Poll::Reply& reply) {
   const Address address = member.server.address;
   const auto standing = [&] { return std::tuple(member.server.disk, member.dead, member.draining, member.has_room); };
   const auto before = standing();
-  if (!member.heard()) ++heard_;
   if (member.dead) env_.Emit(ChunkserverBack{address});
   if (reply.server.run != member.server.run) watch.released = false;
   watch.in_step = true;

@@ -37,12 +37,13 @@ class Fleet {
   const Member& at(Address address) const { return watches_.at(address).member; }
   // Null if it has not been greeted.
   const Member* Find(Address address) const;
-  bool HeardFromAll() const { return heard_ == watches_.size(); }
   // The servers of the members for which `wanted` holds.
   std::vector<Server> Select(const std::function<bool(const Member&)>& wanted) const;
 
   // Waits until each of `servers` has answered or failed a poll that was sent at `since` or later.
   Task<> Refresh(std::vector<Server> servers, Time since, Time deadline);
+  // The same for every member. Gives true if they all answered.
+  Task<bool> RefreshAll(Time since, Time deadline);
   // Waits until each member has been heard from or is dead. Before that, a replica may only seem to be missing.
   Task<> Settle();
 
@@ -79,7 +80,6 @@ class Fleet {
   Holdings& holdings_;
   Agenda& agenda_;
   uint64_t polls_ = 0;
-  size_t heard_ = 0;
   Signal polled_;
   std::map<Address, Watch> watches_;
 };

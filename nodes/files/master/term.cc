@@ -34,7 +34,7 @@ Term::Term(rpc::Endpoint& endpoint, const Settings& settings, paxos::Replica& re
 Task<> Term::Run() {
   const Time start = env_.Now();
   for (const Address address : names_.chunkservers()) fleet_.Greet(address);
-  co_await fleet_.Refresh(fleet_.Select([](const Member&) { return true; }), start, start + settings_.chunk_timeout);
+  co_await fleet_.RefreshAll(start, start + settings_.chunk_timeout);
 
   rpc::Service service(endpoint_);
   service.Serve(this, &Term::OnHello);
@@ -97,12 +97,14 @@ Task<absl::StatusOr<ListFiles::Reply>> Term::OnList(ListFiles request) {
   co_return ListFiles::Reply{names_.tick(), names_.List(request.prefix)};
 }
 
-absl::StatusOr<Layout> Term::OnLocate(const LocateFile& request) {
-  RETURN_IF_ERROR(replica_.CheckLeading());
-  ASSIGN_OR_RETURN(const FileRecord* file, names_.FindFile(request.path));
-  if (!file->final()) return absl::FailedPreconditionError(Quote(request.path) + " is open; close or seal it first");
+Task<absl::StatusOr<Layout>> Term::OnLocate(LocateFile request) {
+  const bool exhaustive =
+      request.fears_loss && co_await fleet_.RefreshAll(Lately(), env_.Now() + settings_.chunk_timeout);
+  CO_RETURN_IF_ERROR(replica_.CheckLeading());
+  CO_ASSIGN_OR_RETURN(const FileRecord* file, names_.FindFile(request.path));
+  if (!file->final()) co_return absl::FailedPreconditionError(Quote(request.path) + " is open; close or seal it first");
 
-  Layout layout{.file = file->created, .exhaustive = fleet_.HeardFromAll()};
+  Layout layout{.file = file->created, .exhaustive = exhaustive};
   for (const ChunkId chunk : file->chunks) {
     Extent extent{layout.size, chunk, names_.FindChunk(chunk)->sealed.value_or(Contents{})};
     for (const Holdings::Holding& holding : holdings_.Of(chunk)) {
@@ -113,7 +115,7 @@ absl::StatusOr<Layout> Term::OnLocate(const LocateFile& request) {
     layout.size += extent.contents.length;
     layout.extents.push_back(std::move(extent));
   }
-  return layout;
+  co_return layout;
 }
 
 Task<absl::StatusOr<std::vector<Server>>> Term::ChooseChain(const Advice& advice) {
@@ -125,20 +127,20 @@ Task<absl::StatusOr<std::vector<Server>>> Term::ChooseChain(const Advice& advice
   if (candidates.size() >= kCopies) co_return Placement(settings_.placement).Choose(candidates, &env_.random());
 
   Probe<"files.too-few-chunkservers">(env_);
-  const Time now = env_.Now();
-  co_await fleet_.Refresh(fleet_.Select(&Member::answers), now - 2 * settings_.chunk_timeout, now);
+  co_await fleet_.RefreshAll(Lately(), env_.Now());  // For the caller's next try.
   co_return absl::ResourceExhaustedError(
       fmt::format("only {} chunkservers answer and have room, and a chunk needs {}", candidates.size(), kCopies));
 }
+
+// A poll sent since then is fresh enough for a client, which bounds how many polls clients can cause.
+Time Term::Lately() const { return env_.Now() - 2 * settings_.chunk_timeout; }
 
 // When one machine falls silent its rack or PDU may have too. Asking them all now spares the writer from finding that
 // out one time-out after another.
 Task<> Term::CallRoll(uint32_t pdu) {
   std::vector<Server> neighbours =
       fleet_.Select([&](const Member& member) { return member.answers() && member.server.location.pdu == pdu; });
-  const Time now = env_.Now();
-  const Duration timeout = settings_.chunk_timeout;
-  co_await fleet_.Refresh(std::move(neighbours), now - 2 * timeout, now + timeout + timeout / 4);
+  co_await fleet_.Refresh(std::move(neighbours), Lately(), env_.Now() + settings_.chunk_timeout * 5 / 4);
 }
 
 // A draining chunkserver is better than none.

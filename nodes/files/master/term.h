@@ -25,9 +25,10 @@ class Term {
   Task<absl::StatusOr<Empty>> OnClose(CloseFile request);
   Task<absl::StatusOr<SealFile::Reply>> OnSeal(SealFile request);
   Task<absl::StatusOr<ListFiles::Reply>> OnList(ListFiles request);
-  absl::StatusOr<Layout> OnLocate(const LocateFile& request);
+  Task<absl::StatusOr<Layout>> OnLocate(LocateFile request);
 
   Task<absl::StatusOr<std::vector<Server>>> ChooseChain(const Advice& advice);
+  Time Lately() const;
   Task<> CallRoll(uint32_t pdu);
   std::vector<Server> Candidates() const;
   void CreditChain(const WriterPlace& place);

@@ -170,7 +170,9 @@ TEST(Files, PastTheBudgetItReportsLossAndServesTheRest) {
   bed.Rot(bed.ChainOf("open")[0], bed.LastChunk("open"));
   bed.Rot(bed.ChainOf("open")[1], bed.LastChunk("open"));
   EXPECT_CODE(kDataLoss, bed.Run(bed.client().Seal("open")));
+  const Time start = bed.simulator().Now();
   EXPECT_CODE(kDataLoss, bed.Read("lost"));
+  EXPECT_LT(bed.simulator().Now() - start, 1s);
   EXPECT_EQ(bed.Read("kept").value(), "fine");
 }
 
