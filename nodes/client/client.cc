@@ -40,6 +40,9 @@ Task<absl::StatusOr<typename Request::Reply>> Client::CallOwner(std::string_view
   const Time start = env().Now();
   Backoff backoff(env(), 2ms, 200ms);
   absl::Status obstacle;
+  const auto meet = [&](const absl::Status& status) {
+    if (env().Now() < deadline || obstacle.ok()) obstacle = status;  // A try that the deadline cut short says little.
+  };
   bool ever_sent = false;
   for (Time now = start; now < deadline; now = env().Now()) {
     const Duration patience = std::max(settings_.request_timeout, (now - start) / 16);
@@ -49,7 +52,7 @@ Task<absl::StatusOr<typename Request::Reply>> Client::CallOwner(std::string_view
           (co_await WithDeadline(env(), deadline, locator_.Locate(table, row, patience))).status();
       if (IsPermanent(located) && !ever_sent) co_return located;
       if (located.ok()) continue;
-      if (env().Now() < deadline || obstacle.ok()) obstacle = located;
+      meet(located);
     } else {
       const Address server = route->server;
       request.table = route->table;
@@ -59,8 +62,8 @@ Task<absl::StatusOr<typename Request::Reply>> Client::CallOwner(std::string_view
       ever_sent = true;
       auto reply = co_await endpoint_.Call(server, request, std::min(patience, deadline - now));
       if (reply.ok() || IsPermanent(reply.status())) co_return reply;
-      obstacle = reply.status();
-      if (!absl::IsResourceExhausted(obstacle)) locator_.Forget(table, row, server);
+      meet(reply.status());
+      if (!absl::IsResourceExhausted(reply.status())) locator_.Forget(table, row, server);
     }
     co_await backoff.Pause(deadline);
   }

@@ -33,6 +33,7 @@ Task<> RunMaster(rpc::Endpoint& endpoint, client::Client& client, files::Client&
   const std::unique_ptr<lock::Session> session = co_await lock::Session::Open(client.cell());
   co_await Race(env, Lead(endpoint, client, files, settings, *session),
                 Race(env, session->Ended(), UntilAskedToStop(env)));
+  if (session->ended()) co_await env.Exit("it has lost its session with the lock cell");
   co_await session->Close();
 }
 

@@ -86,6 +86,7 @@ Task<> RunServer(rpc::Endpoint& endpoint, client::Client& client, files::Client&
   Server server(endpoint, client, files, *session, settings, storage);
   co_await Race(endpoint.env(), server.Run(), session->Ended());
   co_await server.FinishWrites();
+  if (session->ended()) co_await endpoint.env().Exit("it has lost its session with the lock cell");
   co_await session->Close();
 }
 

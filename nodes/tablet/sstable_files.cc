@@ -1,5 +1,7 @@
 #include "nodes/tablet/sstable_files.h"
 
+#include <fmt/core.h>
+
 namespace tabletop::tablet {
 namespace {
 
@@ -30,9 +32,12 @@ class FileSink final : public storage::Sink {
 
 Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, client::SstableRef ref) {
   CO_ASSIGN_OR_RETURN(std::shared_ptr<files::Reader> file, co_await context.files.Open(ref.path));
-  CO_ASSIGN_OR_RETURN(auto sstable,
-                      co_await storage::Sstable::Open(std::make_unique<FileSource>(std::move(file)), context.cache));
-  co_return storage::SstableRef{std::move(sstable), std::move(ref.path), std::move(ref.range)};
+  auto sstable = co_await storage::Sstable::Open(std::make_unique<FileSource>(std::move(file)), context.cache);
+  if (!sstable.ok()) {
+    co_return absl::Status(sstable.status().code(),
+                           fmt::format("opening {}: {}", ref.path, MessageOf(sstable.status())));
+  }
+  co_return storage::SstableRef{*std::move(sstable), std::move(ref.path), std::move(ref.range)};
 }
 
 Task<absl::StatusOr<storage::SstableRef>> WriteSstable(const Context& context, TableId table, std::string path,

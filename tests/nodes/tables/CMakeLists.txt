@@ -1,1 +1,1 @@
-tabletop_test(tables tabletop::master tabletop::tablet)
+tabletop_test(tables tabletop::runner tabletop::test_support)
