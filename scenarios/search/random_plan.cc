@@ -3,6 +3,7 @@
 #include <array>
 
 #include "faults/random_fault.h"
+#include "faults/triggers.h"
 
 namespace tabletop::search {
 namespace {
@@ -30,18 +31,34 @@ void Follow(const faults::Fault& earlier, faults::Fault& fault, Duration duratio
   if (at < duration) fault.at = {at};
 }
 
+// Catches a machine in the middle of some routine step, and holds it there until the cluster has given it up.
+faults::Fault RandomAmbush(Random& random) {
+  faults::Fault fault = *faults::Fault::Make(random.Pick(std::array{"partition", "partition", "pause", "power-loss"}));
+  const faults::Trigger* trigger = nullptr;
+  while (trigger == nullptr || !trigger->routine) trigger = &random.Pick(faults::Triggers());
+  fault.on = trigger->name;
+  fault.target = *faults::Target::Parse("trigger");
+  fault.skip = random.Below(4);
+  fault.after = {0s, random.Pick(std::array{1ms, 10ms})};
+  fault.times = 4;
+  fault.lasts = faults::Span{3s, 10s};
+  fault.keep_budget = true;
+  return fault;
+}
+
 }  // namespace
 
 std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, Duration duration, Random& random) {
   const std::vector<const faults::Kind*> kinds = PickKinds(random);
   const double bunching = random.Pick(std::array{0.0, 0.4, 0.8});
   std::vector<faults::Fault> plan;
-  for (int64_t left = random.Between(4, 12); left > 0; --left) {
+  for (int64_t left = random.Between(3, 10); left > 0; --left) {
     faults::Fault fault = faults::RandomFault(*random.Pick(kinds), topology, duration, random);
     if (!plan.empty() && random.Chance(bunching)) Follow(plan.back(), fault, duration, random);
     if (fault.at.least >= duration) fault.at = {};  // In a run of under a second.
     plan.push_back(std::move(fault));
   }
+  for (int64_t left = random.Between(0, 2); left > 0; --left) plan.push_back(RandomAmbush(random));
   return plan;
 }
 
