@@ -34,7 +34,7 @@ Task<Audit> Audit::Take(client::Client& client) {
 Time Audit::Deadline() const { return client.env().Now() + 5s + 4 * client.settings().request_timeout; }
 
 std::string Audit::Undecided() const {
-  return fmt::format("cannot decide, as some tablets' descriptors cannot be read: {}", MessageOf(status));
+  return fmt::format("{}, as some tablets' descriptors cannot be read: {}", kUndecided, MessageOf(status));
 }
 
 }  // namespace tabletop::checks

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/runtime/task.h"
@@ -10,6 +12,9 @@ class Client;
 }
 
 namespace tabletop::checks {
+
+// How the detail starts when a check fails for want of evidence.
+inline constexpr std::string_view kUndecided = "cannot decide";
 
 // One look at the cluster, after the read-back.
 struct Audit {

@@ -12,6 +12,7 @@ std::unique_ptr<Check> NewPaxosMemory(Scene& scene);
 std::unique_ptr<Check> NewOneLockHolder(Scene& scene);
 std::unique_ptr<Check> NewReplicaDurability(Scene& scene);
 std::unique_ptr<Check> NewReplicasAgree(Scene& scene);
+std::unique_ptr<Check> NewFencing(Scene& scene);
 std::unique_ptr<Check> NewOneServerPerRow(Scene& scene);
 std::unique_ptr<Check> NewReferencedFiles(Scene& scene);
 std::unique_ptr<Check> NewAnswers(Scene& scene);

@@ -91,7 +91,11 @@ std::vector<Result> Panel::Conclude() {
   TT_CHECK(ended);
 
   std::vector<Result> results;
-  for (const State::Seat& seat : state_->seats) results.push_back(seat.result());
+  for (const bool undecided : {false, true}) {
+    for (const State::Seat& seat : state_->seats) {
+      if (seat.check->failure().starts_with(kUndecided) == undecided) results.push_back(seat.result());
+    }
+  }
   return results;
 }
 

@@ -43,7 +43,8 @@ class Panel : public history::Sink {
   // Whether a check has failed already, for a caller that wants only a verdict. Cheap.
   bool failed() const;
 
-  // Runs the simulator until no check says "not yet", or for a bounded time, and gives a result for each.
+  // Runs the simulator until no check says "not yet", or for a bounded time, and gives a result for each. Those
+  // that could not decide come last, so the first failure is the one that explains most.
   std::vector<Result> Conclude();
   // For a run that is cut short: only the checks that have failed already.
   std::vector<Result> Failures() const;

@@ -57,6 +57,30 @@ TEST_F(Consensus, ElectionWithNoFaultFails) {
   EXPECT_THAT(failure(), HasSubstr("machine-0:chunkserver lost office"));
 }
 
+TEST_F(Consensus, StandingAgainstASoundLeaderFails) {
+  Watch("elections");
+  FoundGroup();
+  Strike(0, "partition", {4});
+  ElectAfterAMinute(0, 16);
+  Emit(4, paxos::ElectionStarted{"lock", 4, {20}});  // On support from before that election.
+  EXPECT_EQ(failure(), "");
+  simulator_.RunFor(10s);
+  Emit(4, paxos::ElectionStarted{"lock", 4, {36}});
+  EXPECT_THAT(failure(), HasSubstr("machine-4:chunkserver stood for election"));
+}
+
+TEST_F(Consensus, LeaderThatRestartedIsOutOfOffice) {
+  Watch("elections");
+  FoundGroup();
+  ElectAfterAMinute(0, 16);
+  simulator_.RunFor(1s);
+  Emit(0, paxos::ReplicaRecovered{"lock", 0, {1}});
+  simulator_.RunFor(10s);
+  Emit(4, paxos::ElectionStarted{"lock", 4, {36}});
+  ElectAfterAMinute(4, 36);
+  EXPECT_EQ(failure(), "");
+}
+
 TEST_F(Consensus, FaultOnAMinorityExcusesOneElection) {
   Watch("elections");
   FoundGroup();

@@ -1,4 +1,5 @@
 // The checks of the file service, and of what is kept in it.
+#include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 #include "nodes/files/chunkserver/replica_format.h"
 #include "nodes/files/client/events.h"
@@ -74,6 +75,17 @@ TEST_F(Files, MissingSstableOrLogSegmentFails) {
   EXPECT_EQ(Verdict({tablet}), "");
   AddFile(client::SegmentName{log, 4}.Path(), 2);
   EXPECT_THAT(Verdict({tablet}), HasSubstr(client::SegmentName{log, 3}.Path()));
+}
+
+TEST_F(Files, SegmentAfterTheFenceFails) {
+  Watch("fencing");
+  const client::LogId log{{9}};
+  AddFile(client::SegmentName{log, 0}.Path(), 1);
+  Emit(0, client::LogFenced{log, 1});
+  AddFile(client::SegmentName{{{10}}, 0}.Path(), 2);
+  EXPECT_EQ(failure(), "");
+  AddFile(client::SegmentName{log, 1}.Path(), 3);
+  EXPECT_THAT(failure(), HasSubstr("was created after the master had fenced that log"));
 }
 
 TEST_F(Files, UnnamedSstableIsGarbage) {
