@@ -45,15 +45,14 @@ class Chunkserver {
         env_(channel.env()),
         settings_(channel.settings()),
         self_{env_.address(), channel.location(), disk.id, {env_.random().Next() | 1}},
-        store_(env_, disk.names),
-        copier_(channel.endpoint(), store_, settings_),
-        free_(disk.free) {
+        store_(env_, settings_, disk.names, disk.free),
+        copier_(channel.endpoint(), store_, settings_) {
     service_.Serve(this, &Chunkserver::OnAppend);
     service_.Serve(this, &Chunkserver::OnRead);
     service_.Serve(this, &Chunkserver::OnPoll);
     service_.Serve(this, &Chunkserver::OnFence);
     service_.Serve(this, &Chunkserver::OnCheck);
-    service_.Serve(&copier_, &Copier::Copy);
+    service_.Serve(this, &Chunkserver::OnCopy);
     chores_.Spawn(Scrub(env_, store_, settings_));
     chores_.Spawn(WatchDisk());
     chores_.Spawn(StayKnown());
@@ -73,9 +72,12 @@ class Chunkserver {
   Task<AppendResult> OnAppend(AppendToChunk request) {
     using enum AppendResult::Verdict;
     const bool fits = request.offset <= kMaxChunkSize && request.bytes.size() <= kMaxChunkSize - request.offset;
-    if (!fits || request.chain.empty() || request.chain.front().run != self_.run) {
+    if (!fits || request.chain.empty()) co_return AppendResult{kFailed, self_.address};
+    if (request.chain.front().run != self_.run) {
+      Probe<"files.append-to-earlier-run">(env_);
       co_return AppendResult{kFailed, self_.address};
     }
+    if (!store_.Claim(request.bytes.size(), request.priority)) co_return AppendResult{kFailed, self_.address};
     const std::shared_ptr<Replica> replica = store_.FindOrAddForWriter(request.chunk);
     if (!replica) co_return AppendResult{kFenced, self_.address};
 
@@ -119,7 +121,7 @@ class Chunkserver {
       for (const ChunkId chunk : poll.discard) store_.Discard(chunk);
       drained_ = poll.drained;
     }
-    return Poll::Reply{self_, env_.stop_requested().raised(), free_, !in_step, store_.TakeReports(!in_step)};
+    return Poll::Reply{self_, env_.stop_requested().raised(), store_.free(), !in_step, store_.TakeReports(!in_step)};
   }
 
   // The refusal is durable without a write, because an append must name this run.
@@ -132,6 +134,15 @@ class Chunkserver {
   Task<absl::StatusOr<ReplicaReport>> OnCheck(const CheckChunk& request) {
     if (request.run != self_.run) co_return absl::AbortedError("the chunkserver has restarted");
     co_return co_await Examine(request.chunk);
+  }
+
+  Task<absl::StatusOr<Empty>> OnCopy(CopyChunk order) {
+    if (order.run != self_.run || order.epoch < last_poll_.first) {
+      Probe<"files.late-copy-refused">(env_);
+      co_return absl::AbortedError("the order is for an earlier run, or from an earlier leader");
+    }
+    CO_RETURN_IF_ERROR(co_await copier_.Copy(std::move(order)));
+    co_return Empty{};
   }
 
   Task<absl::StatusOr<ReplicaReport>> Examine(ChunkId chunk) {
@@ -152,7 +163,7 @@ class Chunkserver {
         space = co_await env_.disk().Measure();
       }
       disk_status_ = space.status();
-      if (space.ok()) free_ = space->free;
+      space.ok() ? store_.NoteFree(space->free) : Probe<"files.disk-failed">(env_);
     }
   }
 
@@ -175,7 +186,6 @@ class Chunkserver {
   const Server self_;
   Store store_;
   Copier copier_;
-  ByteCount free_;
   absl::Status disk_status_;
   std::pair<paxos::Ballot, uint64_t> last_poll_;
   bool drained_ = false;

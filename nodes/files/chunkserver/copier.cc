@@ -8,24 +8,44 @@
 
 namespace tabletop::files {
 
-Task<absl::StatusOr<Empty>> Copier::Copy(CopyChunk order) {
+Task<absl::Status> Copier::Copy(CopyChunk order) {
   if (order.contents.length > kMaxChunkSize) co_return absl::InvalidArgumentError("no chunk is that long");
-  const std::shared_ptr<Replica> replica = store_.FindOrAddForCopy(order.chunk);
-  if (!replica) co_return absl::AbortedError("the old replica is still being removed");
-  const Semaphore::Permit turn = co_await replica->copying().Acquire();
-  if (!replica->Report().contents) (co_await replica->Check()).IgnoreError();  // An unreadable file is just replaced.
-  if (replica->Covers(order.contents)) {
-    store_.ReportAgain(order.chunk);
-    co_return Empty{};
+  while (!under_way_.insert(order.chunk).second) co_await copy_ended_.Next();
+  const absl::Status outcome = co_await Obey(order);
+  under_way_.erase(order.chunk);
+  copy_ended_.NotifyAll();
+  co_return outcome;
+}
+
+Task<absl::Status> Copier::Obey(CopyChunk& order) {
+  if (const std::shared_ptr<Replica> old = store_.Find(order.chunk)) {
+    // A file that cannot be read may hold what a later try sealed. Only final contents are sure to be as good.
+    if (!old->Report().contents) {
+      const absl::Status checked = co_await old->Check();
+      if (!order.repair) CO_RETURN_IF_ERROR(checked);
+    }
+    if (old->Covers(order.contents)) {
+      Probe<"files.copy-already-made">(endpoint_.env());
+      store_.ReportAgain(order.chunk);
+      co_return absl::OkStatus();
+    }
   }
 
   std::string name = store_.NewScratchName();
-  absl::StatusOr<RecordIndex> index = co_await Download(order, name);
-  const absl::Status installed = index.ok() ? co_await replica->Install(name, *std::move(index)) : index.status();
-  if (installed.ok()) co_return Empty{};
-  Probe<"files.copy-failed">(endpoint_.env());
-  store_.DiscardScratch(std::move(name));
-  co_return installed;
+  const absl::Status made = co_await Make(order, name);
+  if (!made.ok()) {
+    Probe<"files.copy-failed">(endpoint_.env());
+    store_.DiscardScratch(std::move(name));
+  }
+  co_return made;
+}
+
+// The store hears of the copy only once it is whole, so a failed download leaves no replica to report.
+Task<absl::Status> Copier::Make(CopyChunk& order, const std::string& name) {
+  CO_ASSIGN_OR_RETURN(RecordIndex index, co_await Download(order, name));
+  const std::shared_ptr<Replica> replica = store_.FindOrAddForCopy(order.chunk);
+  if (!replica) co_return absl::AbortedError("the old replica is still being removed");
+  co_return co_await replica->Install(name, std::move(index));
 }
 
 Task<absl::StatusOr<RecordIndex>> Copier::Download(CopyChunk& order, const std::string& name) {
@@ -42,9 +62,12 @@ Task<absl::StatusOr<RecordIndex>> Copier::Download(CopyChunk& order, const std::
     const ReadChunk request{
         order.chunk, {order.source_version, length}, place.offset, std::min(kMaxPiece, length - place.offset)};
     CO_ASSIGN_OR_RETURN(const std::string piece, co_await Fetch(order.sources, request));
+    if (order.repair && !store_.Claim(piece.size(), Priority::kNormal)) {
+      co_return absl::ResourceExhaustedError("the rest of this disk is kept for recovery");
+    }
     // The file is a replica only once all of it is durable, so every record may say so.
     CO_RETURN_IF_ERROR(co_await file->Write(place.position(), EncodeRecords(order.chunk, piece, length, index)));
-    if (order.paced) co_await env.SleepUntil(start + TimeAtRate(index.end.offset, settings_.repair_rate));
+    if (order.repair) co_await env.SleepUntil(start + TimeAtRate(index.end.offset, settings_.repair_rate));
   }
   absl::Status synced = co_await file->Sync();
   if (!synced.ok() && Planted<"fsync-error-ignored">()) synced = co_await file->Sync();
@@ -60,6 +83,7 @@ Task<absl::StatusOr<std::string>> Copier::Fetch(std::vector<Address>& sources, R
     for (size_t tried = 0; tried < sources.size(); ++tried) {
       auto reply = co_await endpoint_.Call(sources.front(), request, timeout);
       if (reply.ok() && reply->bytes.size() == request.length) co_return std::move(reply->bytes);
+      Probe<"files.copy-changed-source">(endpoint_.env());
       std::ranges::rotate(sources, sources.begin() + 1);
     }
   }

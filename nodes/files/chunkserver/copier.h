@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "engine/rpc/endpoint.h"
 #include "nodes/files/chunkserver/store.h"
 #include "nodes/files/client/chunk_messages.h"
@@ -11,17 +13,22 @@ namespace tabletop::files {
 class Copier {
  public:
   Copier(rpc::Endpoint& endpoint, Store& store, const Settings& settings)
-      : endpoint_(endpoint), store_(store), settings_(settings) {}
+      : endpoint_(endpoint), store_(store), settings_(settings), copy_ended_(endpoint.env()) {}
 
-  Task<absl::StatusOr<Empty>> Copy(CopyChunk order);
+  // Orders for one chunk take turns.
+  Task<absl::Status> Copy(CopyChunk order);
 
  private:
+  Task<absl::Status> Obey(CopyChunk& order);
+  Task<absl::Status> Make(CopyChunk& order, const std::string& name);
   Task<absl::StatusOr<RecordIndex>> Download(CopyChunk& order, const std::string& name);
   Task<absl::StatusOr<std::string>> Fetch(std::vector<Address>& sources, ReadChunk request);
 
   rpc::Endpoint& endpoint_;
   Store& store_;
   const Settings& settings_;
+  std::set<ChunkId> under_way_;
+  Signal copy_ended_;
 };
 
 }  // namespace tabletop::files

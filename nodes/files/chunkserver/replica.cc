@@ -14,8 +14,7 @@ Replica::Replica(Shelf& shelf, ChunkId chunk, Origin origin)
       chunk_(chunk),
       index_{.version = kFirstVersion},
       writable_(origin == Origin::kWriter),
-      turn_(shelf.env, 1),
-      copying_(shelf.env, 1) {
+      turn_(shelf.env, 1) {
   if (origin != Origin::kDisk) SetContents(index_.contents());
 }
 
@@ -42,7 +41,10 @@ Task<AppendResult::Verdict> Replica::Append(ByteCount offset, std::string_view b
   using enum AppendResult::Verdict;
   const Semaphore::Permit turn = co_await turn_.Acquire();
   if (!writable_) co_return kFenced;
-  if (offset + bytes.size() <= durable_) co_return kSynced;
+  if (offset + bytes.size() <= durable_) {
+    Probe<"files.append-repeated">(shelf_.env);
+    co_return kSynced;
+  }
   if (offset != durable_) co_return kFailed;
 
   const RecordPlace start = index_.end;

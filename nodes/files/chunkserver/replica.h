@@ -46,8 +46,6 @@ class Replica {
   void Doubt() { SetContents(std::nullopt); }
   Task<absl::StatusOr<std::string>> Read(const ReadChunk& request);
 
-  // Held while a copy is being made, so that a repeated request waits for the first.
-  Semaphore& copying() { return copying_; }
   // Puts the synced file `name` in this replica's place.
   Task<absl::Status> Install(std::string name, RecordIndex index);
   // Waits until nothing is changing the file, and makes sure that nothing will.
@@ -71,7 +69,6 @@ class Replica {
   bool name_synced_ = true;
   bool retired_ = false;
   Semaphore turn_;  // Guards the file's name and `index_`.
-  Semaphore copying_;
 };
 
 }  // namespace tabletop::files

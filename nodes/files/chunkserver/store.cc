@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/runtime/backoff.h"
+#include "engine/runtime/seam.h"
 
 namespace tabletop::files {
 namespace {
@@ -14,11 +15,14 @@ constexpr int64_t kRemovalsAtOnce = 2;
 
 }  // namespace
 
-Store::Store(Env& env, const std::vector<std::string>& names)
-    : shelf_{env}, removing_(env, kRemovalsAtOnce), removals_(env) {
+Store::Store(Env& env, const Settings& settings, const std::vector<std::string>& names, ByteCount free)
+    : settings_(settings), shelf_{env}, free_(free), removing_(env, kRemovalsAtOnce), removals_(env) {
   for (const std::string& name : names) {
     if (const std::optional<ChunkId> chunk = ParseReplicaName(name)) Add(*chunk, Replica::Origin::kDisk);
-    if (name.starts_with(kScratchPrefix)) DiscardScratch(name);
+    if (name.starts_with(kScratchPrefix)) {
+      Probe<"files.unfinished-copy-removed">(env);
+      DiscardScratch(name);
+    }
   }
 }
 
@@ -72,6 +76,16 @@ Task<> Store::Remove(std::string name) {
     const absl::Status removed = co_await shelf_.env.disk().Remove(name);
     if (removed.ok() || absl::IsNotFound(removed)) co_return;
   }
+}
+
+bool Store::Claim(ByteCount bytes, Priority priority) {
+  const ByteCount padded = bytes + kSectorSize;
+  if (!HasRoom(settings_, free_, padded, priority)) {
+    Probe<"files.no-room">(shelf_.env);
+    return false;
+  }
+  free_ -= padded;
+  return true;
 }
 
 std::vector<ReplicaReport> Store::TakeReports(bool all) {

@@ -16,7 +16,7 @@ namespace tabletop::files {
 class Store {
  public:
   // `names` are the directory's, and must be durable.
-  Store(Env& env, const std::vector<std::string>& names);
+  Store(Env& env, const Settings& settings, const std::vector<std::string>& names, ByteCount free);
 
   // Each of these gives null if there is no such replica, or may not be.
   std::shared_ptr<Replica> Find(ChunkId chunk) const;
@@ -34,6 +34,12 @@ class Store {
   std::string NewScratchName();
   void DiscardScratch(std::string name) { removals_.Spawn(Remove(std::move(name))); }
 
+  // What was last measured, less what has been claimed since.
+  ByteCount free() const { return free_; }
+  void NoteFree(ByteCount free) { free_ = free; }
+  // Accounts for a write of `bytes`; false if there is no room for it at that priority.
+  bool Claim(ByteCount bytes, Priority priority);
+
   // All the replicas, or those that have changed since the last call.
   std::vector<ReplicaReport> TakeReports(bool all);
   void ReportAgain(ChunkId chunk) { shelf_.changed.insert(chunk); }
@@ -43,7 +49,9 @@ class Store {
   Task<> RemoveReplica(ChunkId chunk, std::shared_ptr<Replica> replica);
   Task<> Remove(std::string name);
 
+  const Settings& settings_;
   Shelf shelf_;
+  ByteCount free_;
   absl::btree_map<ChunkId, std::shared_ptr<Replica>> replicas_;
   absl::btree_set<ChunkId> being_removed_;
   // Stands for every fence. A writer that it wrongly keeps from starting a chunk just gets another, with a higher id.

@@ -26,6 +26,12 @@ inline Duration TimeAllowed(const Settings& settings, ByteCount bytes) {
   return settings.chunk_timeout + TimeAtRate(bytes, 20 * kMiB);
 }
 
+// Whether `bytes` may be put on a disk that has `free`. The last two chunks' worth is kept for sealing, which copies a
+// chunk before it frees the original. The two before that are for the high-priority files that recovery writes.
+inline bool HasRoom(const Settings& settings, ByteCount free, ByteCount bytes, Priority priority = Priority::kNormal) {
+  return free >= bytes + (priority == Priority::kHigh ? 2 : 4) * settings.chunk_size;
+}
+
 struct AppendResult {
   enum class Verdict { kSynced, kFenced, kFailed, kSilent };
   Verdict verdict = Verdict::kSynced;
@@ -53,7 +59,8 @@ struct AppendToChunk {
   std::vector<Hop> chain;  // From the receiver on.
   Duration timeout{};      // How long the sender waits.
   std::string bytes;
-  TT_FIELDS(chunk, offset, chain, timeout, bytes);
+  Priority priority = Priority::kNormal;
+  TT_FIELDS(chunk, offset, chain, timeout, bytes, priority);
 };
 
 // DATA_LOSS unless the replica is intact there, and covers `expected`.
@@ -117,7 +124,8 @@ struct CheckChunk {
   TT_FIELDS(run, chunk);
 };
 
-// Makes a durable replica with `contents`, unless there is one that covers them.
+// Makes a durable replica with `contents`, unless there is one that covers them. It is refused by any other run, and
+// once a later leader has polled.
 struct CopyChunk {
   static constexpr std::string_view kName = "files.CopyChunk";
   using Reply = Empty;
@@ -125,8 +133,10 @@ struct CopyChunk {
   Contents contents;
   Version source_version;
   std::vector<Address> sources;
-  bool paced = false;  // By `Settings::repair_rate`.
-  TT_FIELDS(chunk, contents, source_version, sources, paced);
+  bool repair = false;  // The chunk is sealed, so `contents` are final. The copy is paced, and leaves headroom.
+  RunId run;
+  paxos::Ballot epoch;
+  TT_FIELDS(chunk, contents, source_version, sources, repair, run, epoch);
 };
 
 }  // namespace tabletop::files

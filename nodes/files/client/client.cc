@@ -30,9 +30,13 @@ Task<absl::StatusOr<std::shared_ptr<Reader>>> Client::Open(std::string path) {
 }
 
 Task<absl::StatusOr<std::vector<FileInfo>>> Client::List(std::string prefix) {
-  CO_ASSIGN_OR_RETURN(auto reply, co_await channel_->CallMaster(ListFiles{std::move(prefix)}, channel_->Deadline()));
-  channel_->See(reply.tick);
-  co_return std::move(reply.files);
+  std::vector<FileInfo> files;
+  for (ListFiles request{std::move(prefix)};; request.after = files.back().path) {
+    CO_ASSIGN_OR_RETURN(auto page, co_await channel_->CallMaster(request, channel_->Deadline()));
+    channel_->See(page.tick);
+    std::ranges::move(page.files, std::back_inserter(files));
+    if (!page.more || page.files.empty()) co_return files;
+  }
 }
 
 Task<absl::Status> Client::Remove(std::vector<std::string> paths) {

@@ -27,7 +27,8 @@ class Client {
                                                        Priority priority = Priority::kNormal);
   // NOT_FOUND if there is no such file; FAILED_PRECONDITION if it is not sealed.
   Task<absl::StatusOr<std::shared_ptr<Reader>>> Open(std::string path);
-  // The files whose paths start with `prefix`, sorted, as of one instant during the call.
+  // The files whose paths start with `prefix`, sorted. They come in pages, and not as of one instant: each file that
+  // exists throughout the call is listed once, and one that is created or removed meanwhile may or may not be.
   Task<absl::StatusOr<std::vector<FileInfo>>> List(std::string prefix);
   // Open files too. Paths that name nothing are skipped.
   Task<absl::Status> Remove(std::vector<std::string> paths);

@@ -15,7 +15,8 @@ struct OpenChunk {
   Tick file;
   ChunkId id;
   std::vector<Server> chain;  // Empty if the master has sealed it already.
-  TT_FIELDS(file, id, chain);
+  Priority priority = Priority::kNormal;
+  TT_FIELDS(file, id, chain, priority);
 };
 
 // A chunkserver that may be able to serve a chunk.

@@ -55,7 +55,8 @@ struct AddChunk {
   using Reply = OpenChunk;
   WriterPlace place;
   Advice advice;
-  TT_FIELDS(place, advice);
+  Priority priority = Priority::kNormal;
+  TT_FIELDS(place, advice, priority);
 };
 
 struct CloseFile {
@@ -94,13 +95,16 @@ struct BarWriter {
 
 struct ListFiles {
   static constexpr std::string_view kName = "files.ListFiles";
+  static constexpr size_t kMaxFiles = 1000;
   struct Reply {
     Tick tick;
     std::vector<FileInfo> files;
-    TT_FIELDS(tick, files);
+    bool more = false;
+    TT_FIELDS(tick, files, more);
   };
   std::string prefix;
-  TT_FIELDS(prefix);
+  std::string after;  // The last path of the page before.
+  TT_FIELDS(prefix, after);
 };
 
 struct LocateFile {

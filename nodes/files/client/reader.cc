@@ -38,16 +38,28 @@ Task<absl::StatusOr<std::string>> Reader::ReadExtent(size_t index, ByteCount off
   const Time believe_loss_at = channel_.env().Now() + 4 * channel_.settings().chunk_timeout;
   Backoff backoff(channel_.env(), 10ms, 500ms);
   Duration timeout = channel_.Timeout(length);
+  if (const auto known = given_up_.find(index); known != given_up_.end()) {
+    CO_RETURN_IF_ERROR(co_await Refresh(known->second == Trouble::kRefused, channel_.env().Now() + timeout));
+  }
   for (bool refreshed = false;; refreshed = true) {
     const std::shared_ptr<Layout> layout = layout_;
     Extent& extent = layout->extents[index];
     absl::StatusOr<std::string> bytes = co_await TrySources(extent, offset, length, timeout);
-    if (bytes.ok()) co_return bytes;
+    if (bytes.ok()) {
+      given_up_.erase(index);
+      co_return bytes;
+    }
 
     // Repair may be moving the chunk, so loss is believed only once an exhaustive layout has had time to show that.
     const bool refused = absl::IsDataLoss(bytes.status());
-    const bool lost = refused && layout->exhaustive;
-    if (refreshed && channel_.env().Now() >= (lost ? believe_loss_at : deadline)) co_return Unreadable(extent, lost);
+    const auto known = given_up_.find(index);
+    const bool known_lost = known != given_up_.end() && known->second == Trouble::kLost;
+    const bool lost = known_lost || (refused && layout->exhaustive);
+    const bool nothing_new = known != given_up_.end() && lost == known_lost;
+    if (nothing_new || (refreshed && channel_.env().Now() >= (lost ? believe_loss_at : deadline))) {
+      given_up_[index] = lost ? Trouble::kLost : refused ? Trouble::kRefused : Trouble::kOutOfReach;
+      co_return Unreadable(extent, lost);
+    }
     if (absl::IsDeadlineExceeded(bytes.status())) timeout = std::min(2 * timeout, channel_.settings().patience / 4);
     co_await backoff.Pause();
     if (layout == layout_) CO_RETURN_IF_ERROR(co_await Refresh(refused, channel_.env().Now() + timeout));
@@ -82,6 +94,7 @@ Task<absl::StatusOr<std::string>> Reader::TrySources(Extent& extent, ByteCount o
       co_return std::move(reply->bytes);
     }
     if (absl::IsDataLoss(reply.status())) {
+      Probe<"files.read-refused">(channel_.env());
       source.doubtful = true;
     } else {
       channel_.Suspect(source.address);
@@ -91,7 +104,7 @@ Task<absl::StatusOr<std::string>> Reader::TrySources(Extent& extent, ByteCount o
   co_return failure;
 }
 
-// Fails only if the file is gone: without a master, the old sources may still come back.
+// It is no failure if no master answers: the old sources may still come back.
 Task<absl::Status> Reader::Refresh(bool fears_loss, Time deadline) {
   Probe<"files.locations-refreshed">(channel_.env());
   absl::StatusOr<Layout> layout = co_await channel_.CallMaster(LocateFile{path_, fears_loss}, deadline);
@@ -99,8 +112,11 @@ Task<absl::Status> Reader::Refresh(bool fears_loss, Time deadline) {
     layout_->exhaustive = false;
   } else if (layout.ok() && layout->file == layout_->file) {
     layout_ = std::make_shared<Layout>(*std::move(layout));
-  } else {
+  } else if (layout.ok() || absl::IsNotFound(layout.status()) || absl::IsFailedPrecondition(layout.status())) {
+    // A sealed file never opens again, so an open one of this path is another.
     co_return absl::NotFoundError(fmt::format("{} was removed while it was being read", Quote(path_)));
+  } else {
+    co_return layout.status();
   }
   co_return absl::OkStatus();
 }

@@ -68,7 +68,8 @@ Task<absl::Status> Writer::AppendPiece(std::string_view& rest) {
 Task<AppendResult> Writer::Send(std::string_view piece, Duration timeout) {
   constexpr int kMaxLateAppends = 3;
   if (chunk_.chain.empty()) co_return AppendResult{Verdict::kFenced};
-  AppendToChunk request{.chunk = chunk_.id, .offset = progress_.length, .timeout = timeout, .bytes{piece}};
+  AppendToChunk request{
+      .chunk = chunk_.id, .offset = progress_.length, .timeout = timeout, .bytes{piece}, .priority = chunk_.priority};
   request.chain.reserve(kCopies);
   for (const Server& replica : chunk_.chain) request.chain.push_back({replica.address, replica.run});
   const Address head = request.chain.front().address;
@@ -91,13 +92,15 @@ Task<AppendResult> Writer::Send(std::string_view piece, Duration timeout) {
 
 void Writer::Abandon(const AppendResult& result) {
   progress_.abandoned = true;
-  if (result.verdict != Verdict::kFenced) channel_.Suspect(result.culprit);
+  if (result.verdict == Verdict::kFenced) return Probe<"files.writer-fenced">(channel_.env());
+  channel_.Suspect(result.culprit);
   if (result.verdict == Verdict::kSilent) progress_.silent = result.culprit;
 }
 
 // The length that the writer gives bounds the old chunk, so what is sent again into the spare is not read twice.
 Task<absl::Status> Writer::MoveToSpare(Time deadline) {
-  AddChunk request{{path_, chunk_.file, chunk_.id, progress_.length}, channel_.Advise(progress_.silent)};
+  AddChunk request{
+      {path_, chunk_.file, chunk_.id, progress_.length}, channel_.Advise(progress_.silent), chunk_.priority};
   CO_ASSIGN_OR_RETURN(chunk_, co_await channel_.CallMaster(std::move(request), deadline));
   progress_ = {};
   co_return absl::OkStatus();

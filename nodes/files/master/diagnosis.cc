@@ -48,7 +48,9 @@ Diagnosis DiagnoseSealed(const Placement& placement, Holders holders, const Pros
 Diagnosis DiagnoseOpen(const Placement& placement, Holders chain, const Prospects& prospects) {
   const std::vector<Server> healthy = ServersWith(chain, Fitness::kHealthy);
   const size_t copies = healthy.size() + CountWith(chain, Fitness::kLeaving);
-  if (copies < kCopies) return {copies >= 2 ? Need::kSeal : Need::kNothing, copies};
+  const size_t witnesses = copies + CountWith(chain, Fitness::kUnknown);
+  if (witnesses < kCopies) return {witnesses >= 2 ? Need::kSeal : Need::kNothing, copies};
+  if (copies < kCopies) return {Need::kSeal, copies, healthy.size() == copies};  // Only sealing shows what is left.
   if (prospects.servers.size() < kCopies) return {Need::kNothing, copies};  // The writer would find nowhere better.
   if (healthy.size() < kCopies) return {Need::kSeal, copies};
   return {placement.SpreadOf(healthy) < prospects.best ? Need::kSeal : Need::kNothing, copies, true};

@@ -13,7 +13,7 @@ enum class Fitness {
   kHealthy,
   kLeaving,  // Current, on a chunkserver that is draining.
   kStale,    // Or damaged.
-  kUnknown,  // Its chunkserver has not read it yet, or cannot.
+  kUnknown,  // Its chunkserver has not read it yet, or cannot; or has restarted, if the chunk is open.
   kAway,     // Its chunkserver is dead, or has another disk.
 };
 

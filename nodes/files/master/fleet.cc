@@ -59,6 +59,8 @@ Task<> Fleet::Settle() {
 
 // Only reports change the holdings: they come in order, which a late reply to this call would not.
 Task<absl::Status> Fleet::Copy(Server target, CopyChunk order, Duration timeout) {
+  order.run = at(target.address).server.run;
+  order.epoch = epoch_;
   CO_RETURN_IF_ERROR((co_await endpoint_.Call(target.address, order, timeout)).status());
   co_await Refresh({target}, env_.Now(), env_.Now() + timeout);
   co_return absl::OkStatus();
@@ -120,7 +122,7 @@ Poll Fleet::NextPoll(Watch& watch) {
 void Fleet::Absorb(Watch& watch, const Poll& poll, const Poll::Reply& reply) {
   Member& member = watch.member;
   const Address address = member.server.address;
-  const auto standing = [&] { return std::tuple(member.server.disk, member.dead, member.draining, member.has_room); };
+  const auto standing = [&] { return std::tuple(member.server.run, member.dead, member.draining, member.has_room); };
   const auto before = standing();
   if (member.dead) env_.Emit(ChunkserverBack{address});
   if (reply.server.run != member.server.run) watch.released = false;
@@ -128,7 +130,8 @@ void Fleet::Absorb(Watch& watch, const Poll& poll, const Poll::Reply& reply) {
   member.server = reply.server;
   member.server.address = address;
   member.draining = reply.draining;
-  member.has_room = reply.free >= std::min(settings_.chunk_size, kMaxPiece);
+  member.free = reply.free;
+  member.has_room = HasRoom(settings_, reply.free, settings_.chunk_size);
   member.silent_since.reset();
   member.dead = false;
   if (standing() != before) agenda_.AddEverything();

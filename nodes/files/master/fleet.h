@@ -18,7 +18,8 @@ class Fleet {
   struct Member {
     Server server;  // Only the address, until it is heard from.
     bool draining = false;
-    bool has_room = false;
+    ByteCount free = 0;
+    bool has_room = false;             // For a whole chunk, at normal priority.
     std::optional<Time> silent_since;  // Unless it answered its last poll.
     bool dead = false;
     std::set<ChunkId> discards;  // Ordered, and not yet confirmed.
@@ -47,7 +48,7 @@ class Fleet {
   // Waits until each member has been heard from or is dead. Before that, a replica may only seem to be missing.
   Task<> Settle();
 
-  // On OK the holdings show the copy, unless `target` has fallen silent since.
+  // Fills in the order's run and epoch. On OK the holdings show the copy, unless `target` has fallen silent since.
   Task<absl::Status> Copy(Server target, CopyChunk order, Duration timeout);
   // The replica no longer counts, and the next poll has it deleted.
   void Discard(Address address, ChunkId chunk);

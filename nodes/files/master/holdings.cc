@@ -41,7 +41,7 @@ void Holdings::Erase(Address address, ChunkId chunk) {
 }
 
 void Holdings::EraseAll(Address address) {
-  for (const std::set<ChunkId>& chunks = On(address); !chunks.empty();) Erase(address, *chunks.begin());
+  for (const std::set<ChunkId>& chunks = by_server_[address]; !chunks.empty();) Erase(address, *chunks.begin());
 }
 
 }  // namespace tabletop::files

@@ -25,7 +25,6 @@ class Holdings {
   std::span<const Holding> Of(ChunkId chunk) const;
   // Null if there is none.
   const ReplicaReport* Find(Address address, ChunkId chunk) const;
-  const std::set<ChunkId>& On(Address address) { return by_server_[address]; }
 
   void Set(Address address, const ReplicaReport& report);
   void Erase(Address address, ChunkId chunk);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/runtime/seam.h"
 #include "nodes/files/client/events.h"
 
 namespace tabletop::files {
@@ -58,14 +59,17 @@ ByteCount Namespace::SizeOf(const FileRecord& file) const {
   return size;
 }
 
-std::vector<FileInfo> Namespace::List(const std::string& prefix) const {
-  std::vector<FileInfo> found;
-  for (auto entry = state_.files.lower_bound(prefix); entry != state_.files.end(); ++entry) {
+ListFiles::Reply Namespace::List(const ListFiles& request, size_t limit) const {
+  const auto& files = state_.files;
+  ListFiles::Reply page{state_.tick};
+  auto entry = request.after < request.prefix ? files.lower_bound(request.prefix) : files.upper_bound(request.after);
+  for (; entry != files.end() && entry->first.starts_with(request.prefix); ++entry) {
+    page.more = page.files.size() == limit;
+    if (page.more) break;
     const auto& [path, file] = *entry;
-    if (!path.starts_with(prefix)) break;
-    found.push_back({path, file.writer, file.final(), SizeOf(file)});
+    page.files.push_back({path, file.writer, file.final(), SizeOf(file)});
   }
-  return found;
+  return page;
 }
 
 Namespace::Result Namespace::Carry(const Empty& /*nothing*/) { return OpenChunk{}; }
@@ -74,8 +78,11 @@ Namespace::Result Namespace::Carry(const StartFile& start) {
   const CreateFile& request = start.request;
   RETURN_IF_ERROR(CheckNotBarred(request.writer));
   if (const auto existing = FindFile(request.path); existing.ok()) {
-    if ((*existing)->token == request.token) return LastChunk(**existing);
-    return absl::AlreadyExistsError(fmt::format("{} exists already", Quote(request.path)));
+    if ((*existing)->token != request.token) {
+      return absl::AlreadyExistsError(fmt::format("{} exists already", Quote(request.path)));
+    }
+    Probe<"files.create-repeated">(env_);
+    return LastChunk(**existing);
   }
   const auto removal = state_.removals.find(ClassOf(request.path));
   if (removal != state_.removals.end() && removal->second > request.seen) return Overtaken(request.path);
@@ -92,7 +99,9 @@ Namespace::Result Namespace::Carry(const ExtendFile& extend) {
   ASSIGN_OR_RETURN(FileRecord* const file, FileOf(place));
   if (file->phase != Phase::kOpen) return TakenFromWriter(place.path);
   RETURN_IF_ERROR(CheckNotBarred(file->writer));
-  if (place.chunk != file->before_last) {
+  if (place.chunk == file->before_last) {
+    Probe<"files.add-chunk-repeated">(env_);
+  } else {
     RETURN_IF_ERROR(StopAt(*file, place));
     Attach(place.path, *file, extend.chain);
   }
@@ -169,7 +178,7 @@ absl::Status Namespace::CheckNotBarred(WriterId writer) const {
 
 OpenChunk Namespace::LastChunk(const FileRecord& file) const {
   const ChunkRecord* chunk = FindChunk(file.last);
-  return {file.created, file.last, chunk == nullptr ? std::vector<Server>() : chunk->chain};
+  return {file.created, file.last, chunk == nullptr ? std::vector<Server>() : chunk->chain, file.priority};
 }
 
 void Namespace::Attach(const std::string& path, FileRecord& file, std::vector<Server> chain) {
@@ -191,6 +200,7 @@ absl::Status Namespace::StopAt(FileRecord& file, const WriterPlace& place) {
     return absl::DataLossError(fmt::format("chunk {} of {} has lost bytes", place.chunk.value, Quote(place.path)));
   }
   if (!sealed || sealed->length > place.length) {
+    if (sealed) Probe<"files.sealed-chunk-cut-back">(env_);
     SealLastChunk(file, {sealed ? sealed->version : kFirstVersion, place.length});
   }
   return absl::OkStatus();

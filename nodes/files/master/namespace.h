@@ -69,7 +69,8 @@ class Namespace final : public paxos::StateMachine {
   bool IsGone(ChunkId chunk) const { return chunk <= state_.last_chunk && !state_.chunks.contains(chunk); }
   // Leaves an open chunk out.
   ByteCount SizeOf(const FileRecord& file) const;
-  std::vector<FileInfo> List(const std::string& prefix) const;
+  // One page, of at most `limit` files.
+  ListFiles::Reply List(const ListFiles& request, size_t limit) const;
 
  private:
   struct State {

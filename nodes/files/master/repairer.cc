@@ -17,6 +17,7 @@ Fitness FitnessOfSealed(const Fleet::Member& member, const Holdings::Holding& ho
 Fitness FitnessOfOpen(const Fleet::Member& member, const Server& link, const ReplicaReport* report) {
   if (member.dead || member.server.disk != link.disk) return Fitness::kAway;
   if (report != nullptr && report->corrupt()) return Fitness::kStale;
+  if (member.server.run != link.run || (report != nullptr && !report->contents)) return Fitness::kUnknown;
   return member.draining ? Fitness::kLeaving : Fitness::kHealthy;
 }
 
@@ -39,20 +40,28 @@ Task<> Repairer::Run() {
   co_await fleet_.Settle();
   while (true) {
     co_await agenda_.grown.Raised(postponed_.empty() ? kNever : postponed_.begin()->first);
+    agenda_.grown.Lower();
     if (agenda_.everything) co_await ReviewEverything();
-    while (!postponed_.empty() && postponed_.begin()->first <= env_.Now()) {
+    for (const Time now = env_.Now(); !postponed_.empty() && postponed_.begin()->first <= now;) {
       agenda_.Add(postponed_.extract(postponed_.begin()).value().second);
+      co_await Pace();
     }
-    while (!agenda_.chunks.empty()) {
+    for (size_t left = agenda_.chunks.size(); left > 0; --left) {
+      co_await Pace();
       const ChunkId chunk = agenda_.chunks.extract(agenda_.chunks.begin()).value();
       const Diagnosis due = Review(chunk);
       if (due.need == Diagnosis::Need::kNothing) continue;
       queue_.emplace(due.copies, names_.FindChunk(chunk)->priority != Priority::kHigh, chunk);
     }
-    agenda_.grown.Lower();
-    StartTreatments();
+    co_await StartTreatments();
     ReleaseDrained();
   }
+}
+
+// Comes between steps, so that however many chunks there are, the leader goes on answering and keeps its lease.
+Task<> Repairer::Pace() {
+  constexpr uint64_t kStepsPerTurn = 256;
+  if (++steps_ % kStepsPerTurn == 0) co_await env_.Sleep(100us);
 }
 
 // Machines come and go by the rack, so a short pause lets one pass serve for many.
@@ -61,11 +70,29 @@ Task<> Repairer::ReviewEverything() {
   agenda_.everything = false;
   prospects_.servers = fleet_.Select(&Fleet::Member::usable);
   prospects_.best = placement_.SpreadOf(placement_.Choose(prospects_.servers));
-  draining_ = fleet_.Select([](const Fleet::Member& member) { return member.draining && !member.dead; });
-  for (const auto& [chunk, record] : names_.chunks()) agenda_.Add(chunk);
+  draining_.clear();
+  const auto is_draining = [](const Fleet::Member& member) { return member.draining && !member.dead; };
+  for (const Server& server : fleet_.Select(is_draining)) draining_.try_emplace(server.address);
+
+  const auto& chunks = names_.chunks();
+  for (auto next = chunks.begin(); next != chunks.end();) {
+    const ChunkId chunk = next->first;
+    agenda_.Add(chunk);
+    co_await Pace();
+    next = chunks.upper_bound(chunk);
+  }
 }
 
 Diagnosis Repairer::Review(ChunkId chunk) {
+  const Diagnosis due = UpdateCase(chunk);
+  for (auto& [address, in_need] : draining_) {
+    in_need.erase(chunk);
+    if (cases_.contains(chunk) && holdings_.Find(address, chunk) != nullptr) in_need.insert(chunk);
+  }
+  return due;
+}
+
+Diagnosis Repairer::UpdateCase(ChunkId chunk) {
   if (const auto found = cases_.find(chunk); found != cases_.end() && found->second.in_treatment) return {};
   if (names_.IsGone(chunk)) {
     while (!holdings_.Of(chunk).empty()) fleet_.Discard(holdings_.Of(chunk).front().address, chunk);
@@ -105,18 +132,19 @@ std::vector<Holder> Repairer::HoldersOf(ChunkId chunk) const {
   return holders;
 }
 
-void Repairer::StartTreatments() {
+Task<> Repairer::StartTreatments() {
   while (!queue_.empty() && std::cmp_less(treatments_.running(), settings_.repair_streams)) {
     const ChunkId chunk = std::get<ChunkId>(queue_.extract(queue_.begin()).value());
     const Diagnosis::Need need = Review(chunk).need;
     if (need != Diagnosis::Need::kNothing) treatments_.Spawn(Treat(chunk, need, cases_.at(chunk)));
+    co_await Pace();
   }
 }
 
 void Repairer::ReleaseDrained() {
-  for (const Server& server : draining_) {
-    const auto in_need = [&](ChunkId chunk) { return cases_.contains(chunk); };
-    if (std::ranges::none_of(holdings_.On(server.address), in_need)) fleet_.Release(server.address);
+  if (agenda_.everything || !agenda_.chunks.empty()) return;
+  for (const auto& [address, in_need] : draining_) {
+    if (in_need.empty()) fleet_.Release(address);
   }
 }
 
@@ -142,15 +170,19 @@ Duration Repairer::TimeoutFor(const Case& open_case, ByteCount bytes) const {
 
 Task<bool> Repairer::AddCopy(ChunkId chunk, Case& open_case) {
   const std::vector<Holder> holders = HoldersOf(chunk);
-  const Address shunned = std::exchange(open_case.failed_target, {});
+  const Contents contents = names_.FindChunk(chunk)->sealed.value_or(Contents{});
   const std::vector<Server> candidates = fleet_.Select([&](const Fleet::Member& member) {
-    return member.usable() && member.answers() && member.server.address != shunned && !member.discards.contains(chunk);
+    return member.usable() && member.answers() && HasRoom(settings_, member.free, contents.length) &&
+           !member.discards.contains(chunk) && !open_case.failed_targets.contains(member.server.address);
   });
   const std::optional<Server> target = ChooseTarget(placement_, holders, candidates, env_.random());
-  if (!target) co_return false;
+  if (!target) {
+    Probe<"files.repair-out-of-targets">(env_);
+    open_case.failed_targets.clear();  // Every other has had its chance.
+    co_return false;
+  }
 
-  const Contents contents = names_.FindChunk(chunk)->sealed.value_or(Contents{});
-  CopyChunk order{.chunk = chunk, .contents = contents, .source_version = contents.version, .paced = true};
+  CopyChunk order{.chunk = chunk, .contents = contents, .source_version = contents.version, .repair = true};
   for (const Holder& holder : holders) {
     const bool current = holder.fitness == Fitness::kHealthy || holder.fitness == Fitness::kLeaving;
     if (current && fleet_.at(holder.server.address).answers()) order.sources.push_back(holder.server.address);
@@ -160,7 +192,8 @@ Task<bool> Repairer::AddCopy(ChunkId chunk, Case& open_case) {
 
   const Duration timeout = TimeoutFor(open_case, contents.length) + TimeAtRate(contents.length, settings_.repair_rate);
   if (!(co_await fleet_.Copy(*target, std::move(order), timeout)).ok()) {
-    open_case.failed_target = target->address;
+    Probe<"files.repair-target-failed">(env_);
+    open_case.failed_targets.insert(target->address);
     co_return false;
   }
   env_.Emit(ChunkRepaired{chunk, target->address, contents.length});
@@ -174,7 +207,10 @@ Task<bool> Repairer::Trim(ChunkId chunk, const Case& open_case) {
   for (const Server& server : kept) {
     const auto report =
         co_await endpoint_.Call(server.address, CheckChunk{server.run, chunk}, TimeoutFor(open_case, sealed.length));
-    if (!report.ok() || !Holdings::Holding{server.address, *report}.IsCurrent(sealed)) co_return false;
+    if (!report.ok() || !Holdings::Holding{server.address, *report}.IsCurrent(sealed)) {
+      Probe<"files.trim-called-off">(env_);
+      co_return false;
+    }
   }
 
   const std::vector<Holder> holders = HoldersOf(chunk);

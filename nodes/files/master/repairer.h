@@ -26,18 +26,20 @@ class Repairer {
     Time opened;
     Time retry_at = Time::min();
     int failures = 0;  // In a row.
-    Address failed_target;
+    std::set<Address> failed_targets;
     bool in_treatment = false;
   };
 
   // The lowest goes first: fewest copies, then high priority.
   using Urgency = std::tuple<size_t, bool, ChunkId>;
 
+  Task<> Pace();
   Task<> ReviewEverything();
   // Brings the chunk's case up to date, and gives what is to be done now.
   Diagnosis Review(ChunkId chunk);
+  Diagnosis UpdateCase(ChunkId chunk);
   std::vector<Holder> HoldersOf(ChunkId chunk) const;
-  void StartTreatments();
+  Task<> StartTreatments();
   void ReleaseDrained();
 
   Task<> Treat(ChunkId chunk, Diagnosis::Need need, Case& open_case);
@@ -55,11 +57,12 @@ class Repairer {
   Sealer& sealer_;
   const Placement placement_;
   Prospects prospects_;
-  std::vector<Server> draining_;
+  std::map<Address, std::set<ChunkId>> draining_;  // Each with those of its chunks that have a case.
   std::map<ChunkId, Case> cases_;
   // Either may hold an outdated entry, so a chunk is reviewed again when it comes up.
   std::set<std::pair<Time, ChunkId>> postponed_;
   std::set<Urgency> queue_;
+  uint64_t steps_ = 0;
   Scope treatments_;
 };
 

@@ -37,7 +37,8 @@ Task<absl::Status> Sealer::Seal(ChunkId chunk) {
     outcome = co_await Try(chunk);
     under_way_.erase(chunk);
     try_ended_.NotifyAll();
-  } else {
+  } else if (under_way_.contains(chunk)) {
+    Probe<"files.seal-shared">(env_);
     while (under_way_.contains(chunk)) co_await try_ended_.Next();
   }
   co_return names_.IsOpen(chunk) ? outcome : absl::OkStatus();
@@ -59,7 +60,10 @@ Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId c
   for (const Server& replica : record.chain) asking.Spawn(Fence(replica, chunk, witnesses));
   const Time deadline = env_.Now() + std::max(settings_.patience / 2, 2 * TimeAllowed(settings_, settings_.chunk_size));
   while (witnesses.size() < kWitnesses && asking.running() > 0) {
-    if (env_.Now() >= deadline) co_return NotSealedYet(chunk);
+    if (env_.Now() >= deadline) {
+      Probe<"files.seal-lacked-witness">(env_);
+      co_return NotSealedYet(chunk);
+    }
     co_await Race(env_, asking.Join(asking.running() - 1), IdleUntil(env_, deadline));
   }
   if (witnesses.size() >= kWitnesses) co_return witnesses;
@@ -87,7 +91,7 @@ Task<> Sealer::Fence(Server replica, ChunkId chunk, std::vector<Witness>& witnes
 Task<absl::Status> Sealer::MakeDurableOnTwo(ChunkId chunk, Contents contents, const std::vector<Witness>& witnesses) {
   CopyChunk order{.chunk = chunk, .contents = contents, .source_version = kFirstVersion};
   std::vector<Server> untried = fleet_.Select([&](const Fleet::Member& member) {
-    return member.usable() && member.answers() && !member.discards.contains(chunk);
+    return member.answers() && !member.draining && member.free > contents.length && !member.discards.contains(chunk);
   });
   env_.random().Shuffle(untried);
   for (const Witness& witness : witnesses) {

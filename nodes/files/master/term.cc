@@ -67,13 +67,14 @@ Task<absl::StatusOr<OpenChunk>> Term::OnCreate(CreateFile request) {
     co_return absl::InvalidArgumentError(
         fmt::format("a path has 1 to {} bytes, and this one has {}", kMaxPathSize, request.path.size()));
   }
-  CO_ASSIGN_OR_RETURN(std::vector<Server> chain, co_await ChooseChain(std::exchange(request.advice, {})));
+  CO_ASSIGN_OR_RETURN(std::vector<Server> chain,
+                      co_await ChooseChain(std::exchange(request.advice, {}), request.priority));
   co_return co_await Propose(StartFile{std::move(request), std::move(chain)});
 }
 
 Task<absl::StatusOr<OpenChunk>> Term::OnAddChunk(AddChunk request) {
   CreditChain(request.place);
-  CO_ASSIGN_OR_RETURN(std::vector<Server> chain, co_await ChooseChain(request.advice));
+  CO_ASSIGN_OR_RETURN(std::vector<Server> chain, co_await ChooseChain(request.advice, request.priority));
   co_return co_await Propose(ExtendFile{std::move(request.place), std::move(chain)});
 }
 
@@ -94,7 +95,7 @@ Task<absl::StatusOr<SealFile::Reply>> Term::OnSeal(SealFile request) {
 // Recovery loses data if a listing is out of date, so it rests on a commit and not on the leader's lease.
 Task<absl::StatusOr<ListFiles::Reply>> Term::OnList(ListFiles request) {
   CO_RETURN_IF_ERROR((co_await Do(Empty{})).status());
-  co_return ListFiles::Reply{names_.tick(), names_.List(request.prefix)};
+  co_return names_.List(request, Nudged<"files.list-short-page">() ? 3 : ListFiles::kMaxFiles);
 }
 
 Task<absl::StatusOr<Layout>> Term::OnLocate(LocateFile request) {
@@ -118,12 +119,12 @@ Task<absl::StatusOr<Layout>> Term::OnLocate(LocateFile request) {
   co_return layout;
 }
 
-Task<absl::StatusOr<std::vector<Server>>> Term::ChooseChain(const Advice& advice) {
+Task<absl::StatusOr<std::vector<Server>>> Term::ChooseChain(const Advice& advice, Priority priority) {
   if (!names_.tick() && env_.Now() < last_enrolment_ + kGatheringTime) {
     co_return absl::ResourceExhaustedError("chunkservers are still joining");
   }
   if (const Member* silent = fleet_.Find(advice.silent)) co_await CallRoll(silent->server.location.pdu);
-  const std::vector<Server> candidates = WithoutSuspects(Candidates(), advice.avoid);
+  const std::vector<Server> candidates = WithoutSuspects(Candidates(priority), advice.avoid);
   if (candidates.size() >= kCopies) co_return Placement(settings_.placement).Choose(candidates, &env_.random());
 
   Probe<"files.too-few-chunkservers">(env_);
@@ -143,11 +144,13 @@ Task<> Term::CallRoll(uint32_t pdu) {
   co_await fleet_.Refresh(std::move(neighbours), Lately(), env_.Now() + settings_.chunk_timeout * 5 / 4);
 }
 
-// A draining chunkserver is better than none.
-std::vector<Server> Term::Candidates() const {
+// A chunkserver that is draining, or has room only at high priority, is better than none.
+std::vector<Server> Term::Candidates(Priority priority) const {
   std::vector<Server> usable = fleet_.Select([](const Member& member) { return member.answers() && member.usable(); });
   if (usable.size() >= kCopies) return usable;
-  return fleet_.Select([](const Member& member) { return member.answers() && member.has_room; });
+  return fleet_.Select([&](const Member& member) {
+    return member.answers() && HasRoom(settings_, member.free, settings_.chunk_size, priority);
+  });
 }
 
 // The writer's word that its chain holds `place.length` bytes counts at once, so the file can be read before the next

@@ -27,10 +27,10 @@ class Term {
   Task<absl::StatusOr<ListFiles::Reply>> OnList(ListFiles request);
   Task<absl::StatusOr<Layout>> OnLocate(LocateFile request);
 
-  Task<absl::StatusOr<std::vector<Server>>> ChooseChain(const Advice& advice);
+  Task<absl::StatusOr<std::vector<Server>>> ChooseChain(const Advice& advice, Priority priority);
   Time Lately() const;
   Task<> CallRoll(uint32_t pdu);
-  std::vector<Server> Candidates() const;
+  std::vector<Server> Candidates(Priority priority) const;
   void CreditChain(const WriterPlace& place);
   Task<absl::StatusOr<OpenChunk>> Propose(Command command);
   Task<absl::StatusOr<Empty>> Do(Command command);

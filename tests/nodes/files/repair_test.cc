@@ -3,6 +3,7 @@
 
 #include "faults/switchboard/switchboard.h"
 #include "nodes/files/client/events.h"
+#include "nodes/files/master/repairer.h"
 #include "tests/nodes/files/testbed.h"
 
 namespace tabletop::files {
@@ -10,6 +11,10 @@ namespace {
 
 void WriteMany(Testbed& bed, int files) {
   for (int file = 0; file < files; ++file) bed.Write(fmt::format("file-{}", file), Noise(1000, file));
+}
+
+void FailAll(sim::Machine& machine, sim::DiskCall::Kind kind) {
+  machine.drive().filters().Add([kind](sim::DiskCall& call) { call.failed = call.kind == kind; });
 }
 
 TEST(Repair, AShortAbsenceCostsNoCopies) {
@@ -118,6 +123,95 @@ TEST(Repair, AnIdleOpenChunkOutlivesItsDisksOneByOne) {
   EXPECT_OK(bed.Run(writer->Append("two")));
   EXPECT_OK(bed.Run(writer->Close()));
   EXPECT_EQ(bed.Read("log").value(), "one two");
+}
+
+TEST(Repair, FailingTargetsNeitherCaptureAChunkNorKeepATraceOfIt) {
+  Testbed bed({}, {3, 1, 3});
+  bed.Write("a", Noise(2000));
+  const test::EventLog<ReplicaTrimmed> trimmed(bed.simulator());
+  sim::Machine& holder = bed.machine(bed.ChainOf("a")[0]);
+  holder.PowerOff();
+  for (const sim::MachineIndex index : bed.simulator().topology().MachinesOnPdu(holder.location().pdu)) {
+    FailAll(bed.machine(index), sim::DiskCall::Kind::kWrite);
+  }
+  EXPECT_TRUE(bed.Heals(2));
+  holder.PowerOn();
+  bed.simulator().RunFor(10s);
+  EXPECT_TRUE(bed.Heals(3));
+  EXPECT_EQ(trimmed.entries().size(), 1);
+}
+
+TEST(Repair, ALateOrderDoesNotShortenAReplica) {
+  Testbed bed({.scrub_interval = 1s});
+  bed.Start("log", Noise(110));
+  const ChunkId chunk = bed.LastChunk("log");
+  const std::vector<Server> chain = bed.census().chunks().at(chunk).chain;
+  EXPECT_OK(bed.Run(bed.client().Seal("log")));
+  Testbed::User& sender = bed.AddUser();
+  const auto send = [&](RunId run, paxos::Ballot epoch) {
+    const CopyChunk order{chunk, {{2}, 100}, kFirstVersion, {chain[1].address}, false, run, epoch};
+    return test::RunIn(sender.process, [&](Env&) -> Task<absl::Status> {
+      co_return (co_await sender.endpoint.Call(chain[0].address, order, 1s)).status();
+    });
+  };
+  ASSERT_TRUE(bed.Heals());
+  constexpr paxos::Ballot kLatest{UINT64_MAX};
+  EXPECT_OK(send(chain[0].run, kLatest));
+  EXPECT_CODE(kAborted, send(chain[0].run.Next(), kLatest));
+  EXPECT_CODE(kAborted, send(chain[0].run, {}));
+
+  FailAll(bed.machine(chain[0].location.machine), sim::DiskCall::Kind::kRead);
+  bed.simulator().RunFor(3s);
+  EXPECT_FALSE(send(chain[0].run, kLatest).ok());
+  EXPECT_EQ(bed.HoldersOf(chunk).size(), kCopies);
+}
+
+TEST(Repair, AnIdleOpenChunkIsSealedIfAReplicaRestartsOrStaysUnreadable) {
+  for (const bool restarts : {true, false}) {
+    Testbed bed({.scrub_interval = 1s});
+    bed.Start("log", Noise(400));
+    const sim::MachineIndex weak = bed.ChainOf("log")[0];
+    if (restarts) {
+      bed.Rot(weak, bed.LastChunk("log"));  // It will look like a torn write.
+      bed.chunkserver(weak).Kill();
+    } else {
+      FailAll(bed.machine(weak), sim::DiskCall::Kind::kRead);
+    }
+    const auto sealed = [&] { return bed.census().chunks().at(bed.LastChunk("log")).sealed.has_value(); };
+    EXPECT_FALSE(test::Eventually(bed.simulator(), sealed, 5s));
+    EXPECT_TRUE(test::Eventually(bed.simulator(), sealed, 20s));
+  }
+}
+
+TEST(Repair, AReviewOfEveryChunkIsSpreadOverManyTurns) {
+  constexpr size_t kChunks = 2000;
+  sim::Simulator simulator(1, {1, 1, 1});
+  Env& env = test::AddClient(simulator).env();
+  rpc::Endpoint endpoint(env, {1});
+  const Settings settings;
+  Namespace names(env);
+  for (size_t file = 0; file < kChunks; ++file)
+    names.Apply(Encode(Command(StartFile{{.path = std::to_string(file)}})), {});
+  Agenda agenda(env);
+  Holdings holdings(agenda);
+  Fleet fleet(endpoint, {}, settings, holdings, agenda);
+  Sealer sealer(endpoint, settings, names, fleet, nullptr);
+  Repairer repairer(endpoint, settings, names, agenda, holdings, fleet, sealer);
+
+  size_t peak = 0;
+  test::RunIn(*simulator.FindProcess(env.address()), [&](Env&) -> Task<> {
+    Scope running(env);
+    running.Spawn(repairer.Run());
+    agenda.AddEverything();
+    for (const Time end = env.Now() + 60ms; env.Now() < end;) {
+      const int64_t before = std::ssize(agenda.chunks);
+      co_await env.Sleep(50us);
+      EXPECT_LT(std::abs(std::ssize(agenda.chunks) - before), kChunks / 4);
+      peak = std::max(peak, agenda.chunks.size());
+    }
+  });
+  EXPECT_GT(peak, kChunks / 2);
+  EXPECT_TRUE(agenda.chunks.empty());
 }
 
 TEST(Repair, ADrainingChunkserverStaysUntilItsChunksAreElsewhere) {

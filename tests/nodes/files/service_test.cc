@@ -1,4 +1,5 @@
 // What clients see.
+#include "nodes/files/client/master_messages.h"
 #include "tests/nodes/files/testbed.h"
 
 namespace tabletop::files {
@@ -6,6 +7,12 @@ namespace {
 
 void PowerOffPdu(Testbed& bed, uint32_t pdu) {
   for (const sim::MachineIndex index : bed.simulator().topology().MachinesOnPdu(pdu)) bed.machine(index).PowerOff();
+}
+
+template <typename Request>
+bool Asks(const sim::Transit& transit, rpc::ClusterId cluster) {
+  const rpc::Header header = rpc::ReadHeader(transit.bytes, cluster).value_or(rpc::Header{});
+  return header.kind == rpc::Header::Kind::kRequest && header.method == rpc::kMethodOf<Request>;
 }
 
 TEST(Files, AnyRangeOfAFileOfManyChunksReadsBack) {
@@ -44,6 +51,22 @@ TEST(Files, ListingGivesThePrefixInOrder) {
   bed.Write("logs", "x");
   EXPECT_EQ(Describe(bed.Run(bed.client().List("log/")).value()),
             Describe(std::vector<FileInfo>{{"log/1", kWriter, false, 0}, {"log/2", kWriter, true, 4}}));
+}
+
+TEST(Files, ALongListingComesInPages) {
+  Testbed bed;
+  std::vector<std::string> paths;
+  for (size_t file = 0; file <= ListFiles::kMaxFiles; ++file) {
+    paths.push_back("f" + std::to_string(10'000 + file));
+    ASSERT_OK(bed.Run(bed.client().Create(paths.back(), kWriter)));
+  }
+  bed.Write("g", "x");
+  const rpc::ClusterId cluster = bed.AddUser().endpoint.cluster();
+  int pages = 0;
+  bed.simulator().network().filters().Add([&](sim::Transit& transit) { pages += Asks<ListFiles>(transit, cluster); });
+  ASSERT_OK_AND_ASSIGN(const auto listed, bed.Run(bed.client().List("f")));
+  EXPECT_TRUE(std::ranges::equal(listed, paths, {}, &FileInfo::path));
+  EXPECT_EQ(pages, 2);
 }
 
 TEST(Files, AnEmptyFileHasNoChunks) {
@@ -151,6 +174,58 @@ TEST(Files, FullDisksAreWrittenAndSealedAround) {
   EXPECT_EQ(bed.Read("a").value(), "one two");
   EXPECT_EQ(bed.Read("b").value(), "sealed");
   EXPECT_TRUE(bed.Heals());
+}
+
+TEST(Files, WritersLeaveRoomForRecovery) {
+  Testbed bed({.chunk_size = 16 * kKiB}, {1, 1, 3}, 1, {.disk_capacity = 256 * kKiB});
+  bed.Start("log", Noise(15 * kKiB));
+  const auto filler = bed.Start("filler", "");
+  EXPECT_CODE(kUnavailable, bed.Run(filler->Append(Noise(256 * kKiB))));
+  EXPECT_OK(bed.Run(bed.client().Seal("log")));
+  EXPECT_EQ(bed.Read("log").value(), Noise(15 * kKiB));
+  bed.Write("metadata", Noise(2000), Priority::kHigh);
+  EXPECT_OK(bed.Run(bed.client().Remove({"filler"})));
+  bed.Write("after", Noise(64 * kKiB));
+}
+
+TEST(Files, OnlyARemovedFileIsReportedRemoved) {
+  Testbed bed;
+  const ChunkId chunk = bed.Write("a", "x");
+  ASSERT_OK_AND_ASSIGN(const auto reader, bed.Run(bed.client().Open("a")));
+  for (const sim::MachineIndex index : bed.HoldersOf(chunk)) bed.Rot(index, chunk);
+  const rpc::ClusterId cluster = bed.AddUser().endpoint.cluster();
+  const sim::FilterId garble = bed.simulator().network().filters().Add([&](sim::Transit& transit) {
+    if (!Asks<LocateFile>(transit, cluster)) return;
+    const rpc::Header header = rpc::ReadHeader(transit.bytes, cluster).value_or(rpc::Header{});
+    transit.bytes += '\xff';
+    rpc::WriteHeader(transit.bytes, header, cluster);
+  });
+  EXPECT_CODE(kInvalidArgument, bed.Run(reader->Read(0, 1)));
+  bed.simulator().network().filters().Remove(garble);
+  EXPECT_OK(bed.Run(bed.client().Remove({"a"})));
+  EXPECT_CODE(kNotFound, bed.Run(reader->Read(0, 1)));
+  bed.Start("a", "another");
+  EXPECT_CODE(kNotFound, bed.Run(reader->Read(0, 1)));
+}
+
+TEST(Files, AReaderThatHasGivenUpChecksOnlyOnce) {
+  Testbed bed;
+  const ChunkId chunk = bed.Write("a", "x");
+  const auto holders = bed.HoldersOf(chunk);
+  ASSERT_OK_AND_ASSIGN(const auto reader, bed.Run(bed.client().Open("a")));
+  const auto fails_again_within = [&](absl::StatusCode code, Duration limit) {
+    EXPECT_EQ(bed.Run(reader->Read(0, 1)).status().code(), code);
+    const Time start = bed.simulator().Now();
+    EXPECT_EQ(bed.Run(reader->Read(0, 1)).status().code(), code);
+    EXPECT_LT(bed.simulator().Now() - start, limit);
+  };
+  for (const sim::MachineIndex index : holders) bed.machine(index).PowerOff();
+  fails_again_within(absl::StatusCode::kUnavailable, 350ms);
+  for (const sim::MachineIndex index : holders) bed.machine(index).PowerOn();
+  bed.simulator().RunFor(5s);
+  EXPECT_EQ(bed.Run(reader->Read(0, 1)).value(), "x");
+  for (const sim::MachineIndex index : holders) bed.Rot(index, chunk);
+  fails_again_within(absl::StatusCode::kDataLoss, 10ms);
 }
 
 TEST(Files, AReadPassesOverDamagedReplicas) {

@@ -50,10 +50,10 @@ Testbed::User::User(sim::Process& own_process, const std::vector<std::string>& m
       endpoint(process.env(), kCluster),
       client(endpoint, masters, process.machine().location(), settings) {}
 
-Testbed::Testbed(Settings settings, sim::Topology topology, uint64_t seed)
+Testbed::Testbed(Settings settings, sim::Topology topology, uint64_t seed, const sim::Hardware& hardware)
     : settings_(std::move(settings)),
       cluster_ids_(topology.machines(), kCluster),
-      simulator_(seed, std::move(topology)) {
+      simulator_(seed, std::move(topology), hardware) {
   simulator_.AddObserver(*this);
   for (paxos::Seat seat = 0; seat < 3; ++seat) {
     const auto program = [this, seat](Env& env) {

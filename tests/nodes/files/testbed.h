@@ -26,7 +26,8 @@ class Testbed : private sim::Observer {
     Client client;
   };
 
-  explicit Testbed(Settings settings = {}, sim::Topology topology = {3, 2, 2}, uint64_t seed = 1);
+  explicit Testbed(Settings settings = {}, sim::Topology topology = {3, 2, 2}, uint64_t seed = 1,
+                   const sim::Hardware& hardware = {});
   ~Testbed() override { simulator_.RemoveObserver(*this); }
 
   sim::Simulator& simulator() { return simulator_; }
