@@ -180,11 +180,13 @@ TEST(Files, WritersLeaveRoomForRecovery) {
   Testbed bed({.chunk_size = 16 * kKiB}, {1, 1, 3}, 1, {.disk_capacity = 256 * kKiB});
   bed.Start("log", Noise(15 * kKiB));
   const auto filler = bed.Start("filler", "");
+  const auto trickle = bed.Start("trickle", "");  // Its chunk is open already, so the master cannot hold it back.
   EXPECT_CODE(kUnavailable, bed.Run(filler->Append(Noise(256 * kKiB))));
+  while (bed.Run(trickle->Append(Noise(400))).ok()) continue;
   EXPECT_OK(bed.Run(bed.client().Seal("log")));
   EXPECT_EQ(bed.Read("log").value(), Noise(15 * kKiB));
   bed.Write("metadata", Noise(2000), Priority::kHigh);
-  EXPECT_OK(bed.Run(bed.client().Remove({"filler"})));
+  EXPECT_OK(bed.Run(bed.client().Remove({"filler", "trickle"})));
   bed.Write("after", Noise(64 * kKiB));
 }
 
