@@ -1,5 +1,7 @@
 #include "engine/rpc/endpoint.h"
 
+#include <fmt/core.h>
+
 #include "engine/runtime/seam.h"
 
 namespace tabletop::rpc {
@@ -11,12 +13,26 @@ struct Refusal {
   TT_FIELDS(code, message);
 };
 
+std::string FrameRefusal(const absl::Status& status) {
+  return Frame(Refusal{status.code(), std::string(status.message())});
+}
+
+absl::Status TooLong(std::string_view what, ByteCount size) {
+  return absl::OutOfRangeError(
+      fmt::format("the {} takes {} bytes, and a message may take {}", what, size, FormatBytes(kMaxMessageSize)));
+}
+
 }  // namespace
 
 UntypedCall::UntypedCall(Endpoint& endpoint, Address to, MethodId method, std::string frame, Duration timeout)
     : endpoint_(endpoint),
       id_(endpoint.last_call_ = endpoint.last_call_.Next()),
       answered_(endpoint.env_, nullptr, endpoint.env_.Now() + timeout) {
+  if (frame.size() > kMaxMessageSize) {
+    reply_ = FrameRefusal(TooLong("request", frame.size()));
+    failed_ = true;
+    return;
+  }
   endpoint_.calls_.emplace(id_, this);
   endpoint_.Send(to, {.kind = Header::Kind::kRequest, .method = method, .call = id_}, std::move(frame));
 }
@@ -45,13 +61,13 @@ void Endpoint::Send(Address to, const Header& header, std::string frame) {
 }
 
 void Endpoint::Answer(const Caller& caller, std::string frame) {
+  if (frame.size() > kMaxMessageSize) return Refuse(caller, TooLong("reply", frame.size()));
   Send(caller.address, {Header::Kind::kReply, caller.request.method, caller.request.call}, std::move(frame));
 }
 
 void Endpoint::Refuse(const Caller& caller, const absl::Status& status) {
   if (caller.request.kind != Header::Kind::kRequest) return;
-  Send(caller.address, {Header::Kind::kError, caller.request.method, caller.request.call},
-       Frame(Refusal{status.code(), std::string(status.message())}));
+  Send(caller.address, {Header::Kind::kError, caller.request.method, caller.request.call}, FrameRefusal(status));
 }
 
 void Endpoint::Receive(Address from, std::string frame) {

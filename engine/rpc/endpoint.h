@@ -69,7 +69,7 @@ class Endpoint {
   ClusterId cluster() const { return cluster_; }
 
   // Sends now; await the result at once or after other work. DEADLINE_EXCEEDED means *unknown*: the request may have
-  // taken effect, or may yet.
+  // taken effect, or may yet. OUT_OF_RANGE if it, or its reply, is longer than kMaxMessageSize.
   template <typename Request>
   PendingCall<typename Request::Reply> Call(Address to, const Request& request, Duration timeout) {
     return {*this, to, kMethodOf<Request>, Frame(request), timeout};

@@ -14,6 +14,9 @@
 
 namespace tabletop {
 
+// Room for the data model's largest change, or row, with its framing.
+inline constexpr ByteCount kMaxMessageSize = 272 * kMiB;
+
 // All that one run of one process knows of the world, be that the simulator or Linux. The monotonic clock and timers
 // come from Loop.
 class Env : public Loop {
@@ -28,7 +31,8 @@ class Env : public Loop {
   virtual Address address() const = 0;
   // Finds "host:port". UNAVAILABLE when names do not resolve.
   virtual Task<absl::StatusOr<Address>> Resolve(std::string name) = 0;
-  // The message may be lost, delayed, repeated, reordered or damaged. It never arrives inside this call.
+  // The message may be lost, delayed, repeated, reordered or damaged. It never arrives inside this call. It may be
+  // no longer than kMaxMessageSize.
   virtual void Send(Address to, std::string message) = 0;
   // Messages that arrive while there is no receiver are dropped.
   void SetReceiver(Receiver receiver) { receiver_ = std::move(receiver); }

@@ -112,7 +112,7 @@ Task<absl::StatusOr<Descriptor>> Catalog::TrySwapRow(const Descriptor& tablet) {
                                  IndexCell(kVersionColumn, std::to_string(tablet.version))}};
   if (tablet.version > 1) change.condition->equals = std::to_string(tablet.version - 1);
   CO_ASSIGN_OR_RETURN(const ChangeResult result,
-                      co_await client_.Mutate(IndexOf(LevelOf(tablet.table)), std::move(change), Deadline()));
+                      co_await client_.MutateAnyTable(IndexOf(LevelOf(tablet.table)), std::move(change), Deadline()));
   if (result.matched) co_return tablet;
   co_return co_await Reread(tablet);
 }

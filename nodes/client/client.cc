@@ -76,6 +76,13 @@ Task<absl::StatusOr<Row>> Client::ReadRow(std::string_view table, std::string ro
 }
 
 Task<absl::StatusOr<ChangeResult>> Client::Mutate(std::string_view table, RowChange change, Time deadline) {
+  if (table == kRootName || table == kMetadataName) {
+    co_return absl::PermissionDeniedError(fmt::format("only the cluster's own servers may change {}", table));
+  }
+  co_return co_await MutateAnyTable(table, std::move(change), deadline);
+}
+
+Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table, RowChange change, Time deadline) {
   const int64_t micros = env().WallNow().time_since_epoch() / 1us;
   const uint64_t sequence = last_sequence_ = std::max<uint64_t>(last_sequence_ + 1, std::max<int64_t>(micros, 0));
   awaited_.insert(sequence);

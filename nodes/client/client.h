@@ -40,16 +40,18 @@ class Client {
   // A row that does not exist has no cells.
   Task<absl::StatusOr<Row>> ReadRow(std::string_view table, std::string row, ReadOptions options, Time deadline);
 
-  // Takes effect at most once, however often it has to be sent.
+  // Takes effect at most once, however often it has to be sent. The root and METADATA can be read, but not changed.
   Task<absl::StatusOr<ChangeResult>> Mutate(std::string_view table, RowChange change, Time deadline);
 
  private:
+  friend class Catalog;
   friend class Scanner;
 
   // Sends `request` to whichever server has `row` until one gives an answer, or an error that a retry cannot cure.
   template <typename Request>
   Task<absl::StatusOr<typename Request::Reply>> CallOwner(std::string_view table, std::string_view row,
                                                           Request& request, Time deadline);
+  Task<absl::StatusOr<ChangeResult>> MutateAnyTable(std::string_view table, RowChange change, Time deadline);
   Task<absl::StatusOr<ScanRequest::Reply>> Scan(std::string_view table, ScanRequest& request, Time deadline);
   Task<absl::Status> CallMaster(const CreateTableRequest& request);
 

@@ -25,16 +25,17 @@ struct Server {
   TT_FIELDS(id, address);
 };
 
-// Each server has two commit logs, so that root and METADATA never queue behind users.
+// A server has a commit log for each level. METADATA then never queues behind users, and since freeing a log writes to
+// the level above, no log's upkeep can fill that same log.
 struct LogId {
   ServerId server;
-  bool system = false;
-  TT_FIELDS(server, system);
+  Level level = Level::kUser;
+  TT_FIELDS(server, level);
 
   auto operator<=>(const LogId&) const = default;
 };
 
-inline LogId LogOf(ServerId server, TableId table) { return {server, LevelOf(table) != Level::kUser}; }
+inline LogId LogOf(ServerId server, TableId table) { return {server, LevelOf(table)}; }
 
 // A log is a series of files, its segments, numbered from 0 without gaps.
 struct LogPosition {

@@ -12,16 +12,20 @@ std::string ServerLock(ServerId server) { return fmt::format("{}/{}", kServerLoc
 std::string TableFile(std::string_view name) { return fmt::format("{}/{}", kTableFiles, name); }
 
 std::string LogDirectory(LogId log) {
-  return fmt::format("{}{}/{}/", kLogFiles, log.server.value, log.system ? "system" : "user");
+  constexpr std::array kNames = {"root", "metadata", "user"};
+  return fmt::format("{}{}/{}/", kLogFiles, log.server.value, kNames[static_cast<size_t>(log.level)]);
 }
 
 std::string SegmentName::Path() const { return fmt::format("{}{:012}", LogDirectory(log), segment); }
 
 std::optional<SegmentName> SegmentName::Parse(std::string_view path) {
-  SegmentName name{.log = {.system = path.find("/system/") != std::string_view::npos}};
+  SegmentName name;
   std::sscanf(std::string(path).c_str(), "/logs/%" SCNu64 "/%*[a-z]/%" SCNu64, &name.log.server.value, &name.segment);
-  if (name.Path() != path) return std::nullopt;
-  return name;
+  for (const Level level : kLevels) {
+    name.log.level = level;
+    if (name.Path() == path) return name;
+  }
+  return std::nullopt;
 }
 
 std::string SstableName::Path() const {

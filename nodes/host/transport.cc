@@ -60,7 +60,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void Send(std::string_view message) {
-    if (queued_.size() + message.size() > kMaxMessageSize + kGreetingSize || message.size() > kMaxMessageSize) {
+    if (queued_.size() >= kMaxBacklog) {
       return exchange_.env.Emit(MessageDropped{FormatAddress(peer_), message.size(), queued_.size()});
     }
     AppendFixed<Length>(queued_, message.size());

@@ -17,8 +17,8 @@ class io_context;
 
 namespace tabletop::host {
 
-// Longer messages are dropped, and so are those that would leave more than this waiting for one peer.
-inline constexpr ByteCount kMaxMessageSize = 64 * kMiB;
+// While this much is waiting for one peer, further messages to it are dropped.
+inline constexpr ByteCount kMaxBacklog = 64 * kMiB;
 
 struct MessageDropped {
   static constexpr std::string_view kName = "host.message-dropped";

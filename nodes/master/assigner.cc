@@ -1,5 +1,7 @@
 #include "nodes/master/assigner.h"
 
+#include <algorithm>
+
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
@@ -47,47 +49,47 @@ Task<absl::Status> Assigner::Survey(Level level) {
     Inspect(std::move(tablet), movable);
   }));
   if (counts.empty() && level == Level::kMetadata) co_return absl::UnavailableError("METADATA is still being created");
-  if (in_hand_.empty()) {  // Or else the survey has missed what is being decided.
+  // While anything is being decided, the survey has missed some of it. A troubled tablet may be in hand for ever.
+  Scope& rebalancing = rebalancing_[static_cast<size_t>(level)];
+  if (rebalancing.running() == 0 &&
+      std::ranges::all_of(in_hand_, [](const auto& held) { return held.second.troubled; })) {
     balance_.Reset(level, std::move(counts));
-    Rebalance(std::move(movable));
+    if (settings_.concurrent_moves > 0) rebalancing.Spawn(Rebalance(level, std::move(movable)));
   }
   co_return absl::OkStatus();
 }
 
 void Assigner::Inspect(Descriptor tablet, std::vector<Descriptor>& movable) {
-  const client::TabletId id = tablet.id;
-  const Level level = LevelOf(tablet.table);
-  if (in_hand_.contains(id)) return;
+  if (in_hand_.contains(tablet.id)) return;
   if (!tablet.claimed || !roster_.Has(tablet.owner.id)) {
-    scope_.Spawn(Pursue(id, level, Recover(std::move(tablet))));
+    scope_.Spawn(Pursue(tablet, Recover(tablet)));
   } else if (!tablet.split_off) {
     movable.push_back(std::move(tablet));
   }
 }
 
-void Assigner::Rebalance(std::vector<Descriptor> movable) {
+Task<> Assigner::Rebalance(Level level, std::vector<Descriptor> movable) {
   env_.random().Shuffle(movable);
+  Scope moves(env_);
   std::optional<Server> to;
-  for (Descriptor& tablet : movable) {
+  for (const Descriptor& tablet : movable) {
     if (!to) to = balance_.Emptiest(roster_.servers(), env_.Now(), env_.random());
-    if (!to || std::cmp_greater_equal(moves_.running(), settings_.concurrent_moves)) return;
-    const Level level = LevelOf(tablet.table);
+    if (!to || in_hand_.contains(tablet.id) || !roster_.Has(tablet.owner.id)) continue;
     const bool worthwhile = level == Level::kUser && balance_.Improves(tablet.owner.id, to->id, env_.Now());
     if (!worthwhile && !Nudged<"master.move-for-no-reason">()) continue;
-    more_to_move_ |= worthwhile;
-    const client::TabletId id = tablet.id;
-    moves_.Spawn(Pursue(id, level, Move(std::move(tablet), *std::exchange(to, std::nullopt))));
+    moves.Spawn(Pursue(tablet, Move(tablet, *std::exchange(to, std::nullopt))));
+    co_await moves.Join(settings_.concurrent_moves - 1);
   }
+  co_await moves.Join();
 }
 
 // Whatever goes wrong, the cure is the same: read the descriptor again, and start from what it says.
-Task<> Assigner::Pursue(client::TabletId id, Level level, Task<absl::Status> work) {
-  in_hand_.insert(id);
+Task<> Assigner::Pursue(Descriptor tablet, Task<absl::Status> work) {
+  in_hand_[tablet.id] = {.troubled = !tablet.trouble.empty()};
   const absl::Status status = co_await work;
   if (!status.ok()) co_await env_.Sleep(absl::IsAborted(status) ? 10ms : 100ms);
-  in_hand_.erase(id);
-  if (!status.ok()) LaneOf(level).stale.Raise();
-  if (in_hand_.empty() && std::exchange(more_to_move_, false)) LaneOf(Level::kUser).stale.Raise();
+  in_hand_.erase(tablet.id);
+  if (!status.ok()) LaneOf(LevelOf(tablet.table)).stale.Raise();
 }
 
 // Finds an owner for a tablet that has none, or whose owner is dead or never took it up.
@@ -125,7 +127,7 @@ Task<absl::Status> Assigner::Move(Descriptor tablet, Server to) {
     Probe<"master.unload-inconclusive">(env_);
     if (absl::IsDeadlineExceeded(unloaded.status()) && Planted<"reassign-before-close">()) {
       CO_RETURN_IF_ERROR(co_await fencer_.Fence(client::LogOf(from.id, tablet.table)));
-      unloaded = tablet;
+      unloaded = co_await catalog_.Reread(tablet);
     }
     if (absl::IsUnavailable(unloaded.status()) && Planted<"assign-before-log-recovery">()) {
       unloaded = tablet, unloaded->redo.clear();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <set>
+#include <map>
 
 #include "engine/rpc/service.h"
 #include "nodes/client/catalog.h"
@@ -31,12 +31,16 @@ class Assigner {
     Semaphore workers;
   };
 
+  struct Case {
+    bool troubled = false;  // Its last owner could not open it.
+  };
+
   Lane& LaneOf(client::Level level) { return lanes_[static_cast<size_t>(level)]; }
   Task<> Tend(client::Level level);
   Task<absl::Status> Survey(client::Level level);
   void Inspect(Descriptor tablet, std::vector<Descriptor>& movable);
-  void Rebalance(std::vector<Descriptor> movable);
-  Task<> Pursue(client::TabletId id, client::Level level, Task<absl::Status> work);
+  Task<> Rebalance(client::Level level, std::vector<Descriptor> movable);
+  Task<> Pursue(Descriptor tablet, Task<absl::Status> work);
 
   Task<absl::Status> Recover(Descriptor tablet);
   Task<absl::Status> Move(Descriptor tablet, Server to);
@@ -53,9 +57,8 @@ class Assigner {
   Fencer fencer_;
   Balance balance_;
   std::array<Lane, client::kLevels.size()> lanes_;
-  std::set<client::TabletId> in_hand_;
-  bool more_to_move_ = false;
-  Scope moves_{env_};
+  std::map<client::TabletId, Case> in_hand_;
+  std::array<Scope, client::kLevels.size()> rebalancing_{Scope(env_), Scope(env_), Scope(env_)};
   Scope scope_{env_};
   rpc::Service service_;
 };

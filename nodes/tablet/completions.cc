@@ -5,19 +5,21 @@
 namespace tabletop::tablet {
 
 const Completion* ClientRecord::Find(uint64_t sequence) const {
-  const auto found = std::ranges::find(done, sequence, &Completion::sequence);
-  return found == done.end() ? nullptr : &*found;
+  const auto found = std::ranges::lower_bound(done, sequence, {}, &Completion::sequence);
+  return found != done.end() && found->sequence == sequence ? &*found : nullptr;
 }
 
-uint64_t ClientRecord::Latest() const {
-  uint64_t latest = watermark;
-  for (const Completion& completion : done) latest = std::max(latest, completion.sequence);
-  return latest;
+uint64_t ClientRecord::Latest() const { return done.empty() ? watermark : done.back().sequence; }
+
+void ClientRecord::Add(Completion completion) {
+  if (completion.sequence < watermark || Find(completion.sequence) != nullptr) return;
+  const auto place = std::ranges::lower_bound(done, completion.sequence, {}, &Completion::sequence);
+  done.insert(place, std::move(completion));
 }
 
 void ClientRecord::Retire(uint64_t below) {
   watermark = std::max(watermark, below);
-  std::erase_if(done, [this](const Completion& completion) { return completion.sequence < watermark; });
+  done.erase(done.begin(), std::ranges::lower_bound(done, watermark, {}, &Completion::sequence));
 }
 
 std::optional<absl::StatusOr<client::MutateRequest::Reply>> Completions::Recall(const client::MutationId& id) const {
@@ -32,8 +34,8 @@ std::optional<absl::StatusOr<client::MutateRequest::Reply>> Completions::Recall(
 
 void Completions::Record(const client::MutationId& id, Completion completion, size_t most_clients) {
   ClientRecord& client = clients_[id.client];
-  client.done.push_back(std::move(completion));
   client.Retire(id.watermark);
+  client.Add(std::move(completion));
   if (clients_.size() > most_clients) ForgetOlderHalf();
 }
 
@@ -51,10 +53,8 @@ void Completions::Merge(const Completions& other) {
   forgotten_ = std::max(forgotten_, other.forgotten_);
   for (const auto& [id, theirs] : other.clients_) {
     ClientRecord& ours = clients_[id];
-    for (const Completion& completion : theirs.done) {
-      if (ours.Find(completion.sequence) == nullptr) ours.done.push_back(completion);
-    }
     ours.Retire(theirs.watermark);
+    for (const Completion& completion : theirs.done) ours.Add(completion);
   }
 }
 

@@ -21,11 +21,12 @@ struct Completion {
 
 struct ClientRecord {
   uint64_t watermark = 0;
-  std::vector<Completion> done;  // All at or above the watermark.
+  std::vector<Completion> done;  // By sequence, and all at or above the watermark.
   TT_FIELDS(watermark, done);
 
   const Completion* Find(uint64_t sequence) const;
   uint64_t Latest() const;
+  void Add(Completion completion);
   void Retire(uint64_t below);
 };
 

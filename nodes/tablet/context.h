@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "engine/storage/block_cache.h"
 #include "engine/storage/settings.h"
 #include "nodes/client/catalog.h"
@@ -7,6 +9,8 @@
 #include "nodes/tablet/commit_log.h"
 
 namespace tabletop::tablet {
+
+using Logs = std::array<CommitLog, client::kLevels.size()>;
 
 // What all the tablets on one server share.
 struct Context {
@@ -18,11 +22,10 @@ struct Context {
   files::Client& files;
   client::Catalog& catalog;
   storage::BlockCache& cache;
-  CommitLog& system_log;
-  CommitLog& user_log;
+  Logs& logs;
 
   client::ServerId server() const { return session.id(); }
-  CommitLog& LogOf(TableId table) const { return client::LogOf(server(), table).system ? system_log : user_log; }
+  CommitLog& LogOf(TableId table) const { return logs[static_cast<size_t>(client::LevelOf(table))]; }
 };
 
 }  // namespace tabletop::tablet

@@ -66,14 +66,13 @@ Task<> Keeper::KeepCompact() {
   for (;;) {
     Semaphore::Permit compacting = co_await compacting_.Acquire();
     files_changed_.Lower();
-    const bool oversize =
-        descriptor_.table != client::kRootTable && store.total_bytes() > context_.settings.tablet_split_size;
     const bool major = store.sstables().size() > 1 && Nudged<"tablet.major-compaction">();
     Time retry = kNever;
     if (auto merge = store.PlanCompaction(major ? storage::Compaction::kMajor : storage::Compaction::kMerging)) {
       if (!(co_await Compact(*std::move(merge))).ok()) retry = env_.Now() + 1s;
-    } else if (auto key = oversize ? store.SplitKey() : std::nullopt) {
-      co_await Split(*std::move(key));
+    }
+    if (descriptor_.table != client::kRootTable && store.total_bytes() > context_.settings.tablet_split_size) {
+      if (std::optional<std::string> key = store.SplitKey()) co_await Split(*std::move(key));
     }
     compacting.reset();
     co_await files_changed_.Raised(retry);

@@ -15,9 +15,8 @@ class Server {
       : env_(endpoint.env()),
         catalog_(client),
         cache_(storage.block_cache_size),
-        system_log_(env_, files, settings, {session.id(), true}, [this] { tenancy_.OnLogRolled(); }),
-        user_log_(env_, files, settings, {session.id(), false}, [this] { tenancy_.OnLogRolled(); }),
-        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, system_log_, user_log_},
+        logs_(NewLogs(files, settings, session.id())),
+        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_},
         tenancy_(endpoint, context_, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
@@ -37,11 +36,17 @@ class Server {
   // Writes that are on their way to the log can still be answered, which spares their clients a retry.
   Task<> FinishWrites() {
     const Time deadline = env_.Now() + 1s;
-    co_await system_log_.Drain(deadline);
-    co_await user_log_.Drain(deadline);
+    for (CommitLog& log : logs_) co_await log.Drain(deadline);
   }
 
  private:
+  Logs NewLogs(files::Client& files, const Settings& settings, client::ServerId server) {
+    const auto log = [&](client::Level level) {
+      return CommitLog(env_, files, settings, {server, level}, [this, level] { tenancy_.OnLogRolled(level); });
+    };
+    return {log(client::Level::kRoot), log(client::Level::kMetadata), log(client::Level::kUser)};
+  }
+
   static absl::Status NotHere() { return absl::UnavailableError("its server does not have it open"); }
 
   Task<absl::StatusOr<Row>> OnReadRow(const client::ReadRowRequest& request) {
@@ -69,8 +74,7 @@ class Server {
   Env& env_;
   client::Catalog catalog_;
   storage::BlockCache cache_;
-  CommitLog system_log_;
-  CommitLog user_log_;
+  Logs logs_;
   Context context_;
   TabletMap open_;
   Tenancy tenancy_;

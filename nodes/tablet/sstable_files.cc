@@ -42,7 +42,8 @@ Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, cl
 
 Task<absl::StatusOr<storage::SstableRef>> WriteSstable(const Context& context, TableId table, std::string path,
                                                        const storage::Merge& merge, std::string attachment) {
-  const auto priority = context.LogOf(table).id().system ? files::Priority::kHigh : files::Priority::kNormal;
+  const auto priority =
+      client::LevelOf(table) == client::Level::kUser ? files::Priority::kNormal : files::Priority::kHigh;
   CO_ASSIGN_OR_RETURN(const auto file, co_await context.files.Create(path, {context.server().value}, priority));
   FileSink sink(*file);
   CO_RETURN_IF_ERROR(co_await storage::WriteMerge(context.env, context.storage, merge, std::move(attachment), sink));

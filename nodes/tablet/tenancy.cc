@@ -13,16 +13,30 @@ Tenancy::Tenancy(rpc::Endpoint& endpoint, const Context& context, TabletMap& ope
   service_.Serve(this, &Tenancy::OnUnload);
 }
 
-void Tenancy::OnLogRolled() {
+std::vector<std::shared_ptr<Tenancy::Stay>> Tenancy::StaysOf(client::Level level) const {
+  std::vector<std::shared_ptr<Stay>> found;
   for (const auto& [id, stay] : stays_) {
+    if (client::LevelOf(stay->descriptor.table) == level) found.push_back(stay);
+  }
+  return found;
+}
+
+void Tenancy::OnLogRolled(client::Level level) {
+  for (const auto& stay : StaysOf(level)) {
     if (stay->tablet != nullptr) stay->tablet->flush_wanted().Raise();
   }
 }
 
+// An unload is recorded in the level above, which may have nowhere else to go, so that leaves later.
 Task<> Tenancy::Evacuate() {
   evacuating_ = true;
-  for (const auto& [id, stay] : stays_) stay->leave.Raise();
-  co_await scope_.Join();
+  for (const client::Level level : {client::Level::kUser, client::Level::kMetadata, client::Level::kRoot}) {
+    // A split that is under way leaves one more.
+    for (auto leaving = StaysOf(level); !leaving.empty(); leaving = StaysOf(level)) {
+      for (const auto& stay : leaving) stay->leave.Raise();
+      for (const auto& stay : leaving) co_await stay->over.Raised();
+    }
+  }
 }
 
 Task<absl::StatusOr<Empty>> Tenancy::OnLoad(client::LoadRequest request) {
@@ -53,7 +67,6 @@ Task<absl::StatusOr<client::Descriptor>> Tenancy::OnUnload(const client::UnloadR
 std::shared_ptr<Tenancy::Stay> Tenancy::Begin(client::Descriptor descriptor, std::shared_ptr<Tablet> tablet) {
   auto stay = std::make_shared<Stay>(context_.env, std::move(descriptor));
   stay->tablet = std::move(tablet);
-  if (evacuating_) stay->leave.Raise();
   stays_.emplace(stay->descriptor.id, stay);
   scope_.Spawn(Host(stay));
   return stay;

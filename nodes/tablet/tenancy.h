@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "engine/rpc/service.h"
 #include "nodes/tablet/tablet_map.h"
@@ -13,8 +14,8 @@ class Tenancy {
  public:
   Tenancy(rpc::Endpoint& endpoint, const Context& context, TabletMap& open);
 
-  // Has each tablet see whether it is holding on to too much log.
-  void OnLogRolled();
+  // Has each tablet of that level see whether it is holding on to too much log.
+  void OnLogRolled(client::Level level);
   // Takes no more tablets, and unloads those that it has.
   Task<> Evacuate();
 
@@ -33,6 +34,7 @@ class Tenancy {
   Task<absl::StatusOr<Empty>> OnLoad(client::LoadRequest request);
   Task<absl::StatusOr<client::Descriptor>> OnUnload(const client::UnloadRequest& request);
 
+  std::vector<std::shared_ptr<Stay>> StaysOf(client::Level level) const;
   std::shared_ptr<Stay> Begin(client::Descriptor descriptor, std::shared_ptr<Tablet> tablet);
   Task<> Host(std::shared_ptr<Stay> stay);
   Task<> Load(Stay& stay);

@@ -139,7 +139,7 @@ TEST(Linux, QueueForAPeerThatDoesNotReadIsBounded) {
   RealProcess process;
   EXPECT_OK(process.Run([&](Env& env) -> Task<> {
     const std::string message(kMiB, 'x');
-    for (ByteCount sent = 0; sent < host::kMaxMessageSize - kMiB; sent += kMiB) env.Send(deaf.address(), message);
+    for (ByteCount sent = 0; sent < host::kMaxBacklog; sent += kMiB) env.Send(deaf.address(), message);
     EXPECT_EQ(process.ReadLog(), "");
     env.Send(deaf.address(), message);
     EXPECT_THAT(process.ReadLog(), HasSubstr("host.message-dropped"));

@@ -80,6 +80,13 @@ class Caller {
   std::function<Task<>(rpc::Endpoint&)> body_;
 };
 
+TEST_P(Contract, RequestLongerThanAMessageIsRefusedAtOnce) {
+  const Caller caller([&](rpc::Endpoint& endpoint) -> Task<> {
+    EXPECT_CODE(kOutOfRange, co_await endpoint.Call(peer_, GarbledAdd{std::string(kMaxMessageSize, 'x')}, kAmple));
+  });
+  Run(caller, RunAdder);
+}
+
 TEST_P(Contract, RepliesFindTheirCallsInAnyOrder) {
   const Caller caller([&](rpc::Endpoint& endpoint) -> Task<> {
     auto slow = endpoint.Call(peer_, Add{10, 200ms}, kAmple);

@@ -7,8 +7,14 @@
 namespace tabletop::test {
 namespace {
 
+using testing::_;
+using testing::AllOf;
+using testing::AnyOf;
+using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Pair;
+using testing::SizeIs;
 
 roles::Settings TinyTablets() {
   roles::Settings settings;
@@ -45,6 +51,7 @@ TEST(Tables, BadRequestsAreRefusedAtOnceAndChangeNothing) {
   EXPECT_CODE(kNotFound, cluster.Mutate({.row = "a", .mutations = {good}}, "u"));
   EXPECT_CODE(kNotFound, cluster.Mutate({.row = "a", .mutations = {good, DeleteFamily{"g"}}}));
   EXPECT_CODE(kFailedPrecondition, cluster.Mutate({.row = "a", .mutations = {good, Increment{Cluster::kFamily}}}));
+  EXPECT_CODE(kPermissionDenied, cluster.Mutate({.row = "a", .mutations = {DeleteRow{}}}, client::kMetadataName));
   EXPECT_CODE(kInvalidArgument, cluster.Put("", "v"));
   EXPECT_CODE(kInvalidArgument, cluster.Put(std::string(kMaxRowKeySize + 1, 'k'), "v"));
 
@@ -107,6 +114,56 @@ TEST(Tables, StoppingServerHandsOnItsTabletsWithNothingToReplay) {
   EXPECT_EQ(cluster.Get("a"), "v");
   EXPECT_FALSE(served.entries().back().event.recovered);
   EXPECT_LT(cluster.simulator().Now() - start, 500ms);
+}
+
+// Leaves one tablet server, which then has every tablet of every level.
+sim::Process& KeepOneServer(Cluster& cluster) {
+  const std::vector<sim::Process*> servers = cluster.ProcessesOf(roles::Role::kTabletServer);
+  for (size_t other = 1; other < servers.size(); ++other) servers[other]->Hold(), servers[other]->Kill();
+  return *servers.front();
+}
+
+TEST(Tables, LastServerStopsCleanly) {
+  Cluster cluster;
+  sim::Process& server = KeepOneServer(cluster);
+  ASSERT_OK(cluster.Create(Cluster::kTable, {"row0005"}));
+  Fill(cluster, 10);
+  server.RequestStop();
+  EXPECT_TRUE(Eventually(cluster.simulator(), [&] { return !server.running(); }, 1s));
+}
+
+TEST(Tables, FreeingLogsDoesNotKeepAnIdleServerBusy) {
+  roles::Settings settings = TinyTablets();
+  settings.tablet.log_segment_size = 256;
+  Cluster cluster(settings);
+  KeepOneServer(cluster);
+  ASSERT_OK(cluster.Create());
+  Fill(cluster, 200);
+  cluster.simulator().RunFor(2s);
+
+  const EventLog<client::LogRolled> rolls(cluster.simulator());
+  cluster.simulator().RunFor(1s);
+  EXPECT_EQ(rolls.entries().size(), 0);
+}
+
+TEST(Tables, TabletsSpreadEvenlyOverServersThatJoin) {
+  Cluster cluster;
+  KeepOneServer(cluster);
+  std::vector<std::string> splits;
+  for (int split = 1; split < 60; ++split) splits.push_back(std::to_string(split));
+  ASSERT_OK(cluster.Create(Cluster::kTable, splits));
+  cluster.simulator().RunFor(1s);
+
+  const EventLog<client::TabletServing> served(cluster.simulator());
+  for (sim::Process* server : cluster.ProcessesOf(roles::Role::kTabletServer)) {
+    if (!server->running()) server->Release();
+  }
+  cluster.simulator().RunFor(10s);
+  std::map<client::TabletId, client::ServerId> owners;
+  for (const auto& load : served.entries()) owners[load.event.tablet] = load.event.server;
+  std::map<client::ServerId, int> counts;
+  for (const auto& [tablet, owner] : owners) ++counts[owner];
+  EXPECT_THAT(counts, AllOf(SizeIs(5), Each(Pair(_, AnyOf(10, 11)))));
 }
 
 TEST(Tables, WriteThatNeverLeftIsAFailureAndNotUnknown) {
