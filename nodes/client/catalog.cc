@@ -2,6 +2,7 @@
 
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
+#include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 
 namespace tabletop::client {
@@ -72,8 +73,11 @@ Task<> Catalog::Insert(const Descriptor& tablet) {
 Task<absl::Status> Catalog::Update(Descriptor& tablet) {
   ++tablet.version;
   const Descriptor stored = co_await Swap(tablet);
-  if (stored.version == tablet.version && Encode(stored) == Encode(tablet)) co_return absl::OkStatus();
-  co_return absl::AbortedError("someone else has changed the descriptor of " + tablet.Name());
+  if (stored.version != tablet.version || Encode(stored) != Encode(tablet)) {
+    co_return absl::AbortedError("someone else has changed the descriptor of " + tablet.Name());
+  }
+  client_.env().Emit(DescriptorStored{tablet.id, tablet.version, tablet.epoch});
+  co_return absl::OkStatus();
 }
 
 // A row is never removed and keeps its key through splits, so a late copy of the insert finds it there.

@@ -8,6 +8,16 @@
 
 namespace tabletop::client {
 
+// From either.
+
+struct DescriptorStored {
+  static constexpr std::string_view kName = "catalog.descriptor-stored";
+  TabletId tablet;
+  uint64_t version = 0;
+  Epoch epoch;
+  TT_FIELDS(tablet, version, epoch);
+};
+
 // From the master.
 
 struct MasterElected {

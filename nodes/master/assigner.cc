@@ -72,11 +72,12 @@ Task<> Assigner::Rebalance(Level level, std::vector<Descriptor> movable) {
   env_.random().Shuffle(movable);
   Scope moves(env_);
   std::optional<Server> to;
+  int64_t whims = settings_.concurrent_moves;
   for (const Descriptor& tablet : movable) {
     if (!to) to = balance_.Emptiest(roster_.servers(), env_.Now(), env_.random());
     if (!to || in_hand_.contains(tablet.id) || !roster_.Has(tablet.owner.id)) continue;
     const bool worthwhile = level == Level::kUser && balance_.Improves(tablet.owner.id, to->id, env_.Now());
-    if (!worthwhile && !Nudged<"master.move-for-no-reason">()) continue;
+    if (!worthwhile && !(Nudged<"master.move-for-no-reason">() && whims-- > 0)) continue;
     moves.Spawn(Pursue(tablet, Move(tablet, *std::exchange(to, std::nullopt))));
     co_await moves.Join(settings_.concurrent_moves - 1);
   }

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "nodes/client/events.h"
@@ -17,7 +18,8 @@ class Fencing : public Check {
  private:
   static constexpr size_t kRemembered = 1 << 16;
 
-  void OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) override {
+  void OnEvent(Time /*now*/, const sim::Process& process, const Event& event) override {
+    if (const auto* stored = event.As<client::DescriptorStored>()) OnStored(process, *stored);
     if (const auto* fenced = event.As<client::LogFenced>()) {
       fenced_.insert(fenced->log);
       if (fenced_.size() > kRemembered) fenced_.erase(fenced_.begin());
@@ -35,6 +37,18 @@ class Fencing : public Check {
          how);
   }
 
+  // Nor does a tablet return to an earlier epoch. A writer may hear late that it succeeded, so these come in any order.
+  void OnStored(const sim::Process& writer, const client::DescriptorStored& stored) {
+    client::DescriptorStored& newest = newest_[stored.tablet];
+    if (stored.version < newest.version) return;
+    if (stored.epoch < newest.epoch) {
+      Fail("{} took tablet {} back from epoch {} to epoch {}", writer.full_name(), stored.tablet.value,
+           newest.epoch.value, stored.epoch.value);
+    }
+    newest = stored;
+  }
+
+  std::map<client::TabletId, client::DescriptorStored> newest_;
   std::set<client::LogId> fenced_;  // Those of the latest servers.
 };
 
