@@ -9,8 +9,8 @@ double DrawMagnitude(Random& random, double least, double most) {
   double digits = least * StableExp(random.Fraction() * StableLog(most / least));
   double multiplier = 1;
   double divisor = 1;
-  for (; digits >= 100; digits /= 10) multiplier *= 10;
-  for (; digits < 10; digits *= 10) divisor *= 10;
+  while (digits >= 100) digits /= 10, multiplier *= 10;
+  while (digits < 10) digits *= 10, divisor *= 10;
   return std::floor(digits) * multiplier / divisor;
 }
 

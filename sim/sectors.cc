@@ -36,7 +36,7 @@ void Sectors::Set(SectorIndex sector, std::string_view bytes) {
   if (bytes.empty() && old_size == 0) return;
 
   Block& block = BlockOf(sector);
-  const size_t slot = sector % kPerBlock;
+  const auto slot = static_cast<uint8_t>(sector % kPerBlock);
   for (; block.used <= slot; ++block.used) block.starts[block.used + 1] = block.starts[block.used];
   block.packed.replace(block.starts[slot], old_size, bytes);
   for (size_t later = slot + 1; later <= block.used; ++later) block.starts[later] += bytes.size() - old_size;

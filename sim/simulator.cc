@@ -1,5 +1,7 @@
 #include "sim/simulator.h"
 
+#include <ranges>
+
 namespace tabletop::sim {
 
 Simulator::Simulator(uint64_t seed, Topology topology, const Hardware& hardware)
@@ -14,8 +16,8 @@ Simulator::~Simulator() {
   // The director's coroutines go first, as they may hold on to other processes. Clients go before servers likewise.
   recorder_.Detach();
   director_->Kill();
-  for (auto machine = machines_.rbegin(); machine != machines_.rend(); ++machine) {
-    for (const auto& process : (*machine)->processes()) process->Kill();
+  for (const auto& machine : std::views::reverse(machines_)) {
+    for (const auto& process : machine->processes()) process->Kill();
   }
 }
 

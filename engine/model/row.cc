@@ -43,7 +43,7 @@ absl::StatusOr<int64_t> DecodeCounter(std::string_view value) {
     return absl::FailedPreconditionError(
         fmt::format("the cell holds {} bytes, but a counter is a big-endian number of exactly 8", value.size()));
   }
-  return static_cast<int64_t>(__builtin_bswap64(LoadFixed<uint64_t>(value.data())));
+  return static_cast<int64_t>(__builtin_bswap64(LoadFixed<uint64_t>(value)));
 }
 
 }  // namespace tabletop

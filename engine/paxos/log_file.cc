@@ -55,8 +55,8 @@ LogContents SplitLog(LogName name, std::string_view bytes) {
   LogContents contents;
   ByteCount offset = 0;
   while (offset < name.end && offset + kPayloadAt <= bytes.size()) {
-    const std::string_view payload = bytes.substr(offset + kPayloadAt, LoadFixed<uint64_t>(&bytes[offset + kLengthAt]));
-    if (LoadFixed<uint64_t>(&bytes[offset]) != RecordChecksum(payload, name.generation, offset)) break;
+    const std::string_view payload = bytes.substr(offset + kPayloadAt, LoadFixed<uint64_t>(bytes, offset + kLengthAt));
+    if (LoadFixed<uint64_t>(bytes, offset) != RecordChecksum(payload, name.generation, offset)) break;
     contents.payloads.push_back(payload);
     offset += RecordSize(payload.size());
   }

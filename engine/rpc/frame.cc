@@ -21,10 +21,10 @@ void WriteHeader(std::string& frame, const Header& header, ClusterId cluster) {
 }
 
 std::optional<Header> ReadHeader(std::string_view frame, ClusterId cluster) {
-  if (frame.size() < Header::kSize || LoadFixed<uint64_t>(frame.data()) != ChecksumOf(frame, cluster)) return {};
-  return Header{.kind = LoadFixed<Header::Kind>(&frame[kKindAt]),
-                .method = LoadFixed<MethodId>(&frame[kMethodAt]),
-                .call = {LoadFixed<uint64_t>(&frame[kCallAt])}};
+  if (frame.size() < Header::kSize || LoadFixed<uint64_t>(frame) != ChecksumOf(frame, cluster)) return {};
+  return Header{.kind = LoadFixed<Header::Kind>(frame, kKindAt),
+                .method = LoadFixed<MethodId>(frame, kMethodAt),
+                .call = {LoadFixed<uint64_t>(frame, kCallAt)}};
 }
 
 }  // namespace tabletop::rpc

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "engine/runtime/check.h"
 #include "engine/runtime/fields.h"
 #include "engine/runtime/status.h"
 
@@ -207,9 +208,10 @@ void StoreFixed(char* at, Word word) {
 }
 
 template <typename Word>
-Word LoadFixed(const char* at) {
+Word LoadFixed(std::string_view bytes, size_t at = 0) {
+  TT_CHECK(at + sizeof(Word) <= bytes.size());
   Word word;
-  std::memcpy(&word, at, sizeof word);
+  std::memcpy(&word, &bytes[at], sizeof word);
   return word;
 }
 

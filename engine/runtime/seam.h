@@ -44,7 +44,7 @@ struct Name {
 std::string_view Declare(SiteKind kind, std::string_view name);
 
 template <SiteKind Kind, Name Site>
-inline const std::string_view kDeclared = Declare(Kind, Site.view());
+inline const std::string_view kDeclared = Declare(Kind, Site.view());  // NOLINT(google-readability-casting)
 
 }  // namespace seam
 

@@ -24,7 +24,7 @@ void PutText(std::string& out, std::string_view text) {
 // These take from the front of `in`. Like protozero, they throw if it is too short.
 std::string_view TakeBytes(std::string_view& in, uint64_t size) {
   if (size > in.size()) throw protozero::end_of_buffer_exception();
-  const std::string_view bytes(in.data(), size);
+  const std::string_view bytes = in.substr(0, size);
   in.remove_prefix(size);
   return bytes;
 }
@@ -40,7 +40,7 @@ std::string_view TakeText(std::string_view& in) { return TakeBytes(in, TakeNumbe
 
 template <typename Word>
 Word TakeFixed(std::string_view& in) {
-  return LoadFixed<Word>(TakeBytes(in, sizeof(Word)).data());
+  return LoadFixed<Word>(TakeBytes(in, sizeof(Word)));
 }
 
 // `entry` holds the one before.

@@ -43,7 +43,7 @@ void AppendRecord(std::string& batch, std::string_view payload) {
 absl::StatusOr<ParsedRecords> ParseRecords(std::string_view bytes) {
   ParsedRecords parsed;
   while (bytes.size() - parsed.consumed >= sizeof(RecordHeader)) {
-    const auto header = LoadFixed<RecordHeader>(bytes.data() + parsed.consumed);
+    const auto header = LoadFixed<RecordHeader>(bytes, parsed.consumed);
     if (header.header_checksum != header.ExpectedChecksum()) return DamagedRecord(parsed.consumed, "header");
     if (header.version != RecordHeader::kVersion) {
       return absl::UnimplementedError(fmt::format(

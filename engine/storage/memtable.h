@@ -44,7 +44,7 @@ class Memtable {
 
   struct ByKey {
     using is_transparent = void;
-    static const Key& KeyOf(const Key& key) { return key; }
+    static const Key& KeyOf(const Key& key) { return key; }  // NOLINT(bugprone-return-const-ref-from-parameter)
     static const Key& KeyOf(const Node* node) { return node->entry.key; }
     bool operator()(const auto& left, const auto& right) const { return KeyOf(left) < KeyOf(right); }
   };

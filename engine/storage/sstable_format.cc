@@ -72,7 +72,7 @@ void Pack(std::string& out, std::string_view bytes, ByteCount offset, int compre
 absl::StatusOr<std::string> Unpack(std::string_view packed, ByteCount offset) {
   if (packed.size() < sizeof(Packing) + sizeof(uint64_t)) return DamagedBlock(offset, "is cut short");
   const std::string_view checked = packed.substr(0, packed.size() - sizeof(uint64_t));
-  if (Checksum(checked, offset) != LoadFixed<uint64_t>(packed.data() + checked.size())) {
+  if (Checksum(checked, offset) != LoadFixed<uint64_t>(packed, checked.size())) {
     return DamagedBlock(offset, "fails its checksum");
   }
   const std::string_view body = checked.substr(0, checked.size() - sizeof(Packing));
@@ -94,7 +94,7 @@ void AppendFooter(std::string& out, ByteCount directory_offset) {
 }
 
 absl::StatusOr<ByteCount> ParseFooter(std::string_view tail, ByteCount file_size) {
-  const auto footer = tail.size() < kFooterSize ? Footer{} : LoadFixed<Footer>(tail.data() + tail.size() - kFooterSize);
+  const auto footer = tail.size() < kFooterSize ? Footer{} : LoadFixed<Footer>(tail, tail.size() - kFooterSize);
   if (footer.magic != Footer::kMagic) return absl::DataLossError("the file does not end as an SSTable does");
   if (footer.checksum != footer.ExpectedChecksum() || footer.directory_offset > file_size - kFooterSize) {
     return absl::DataLossError("the SSTable's footer is damaged");

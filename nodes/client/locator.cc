@@ -9,9 +9,10 @@
 namespace tabletop::client {
 
 const Locator::Entry* Locator::Table::Find(std::string_view row) const {
-  auto after = by_start.upper_bound(row);
-  if (after == by_start.begin() || !(--after)->second.range.Contains(row)) return nullptr;
-  return &after->second;
+  const auto after = by_start.upper_bound(row);
+  if (after == by_start.begin()) return nullptr;
+  const Entry& entry = std::prev(after)->second;
+  return entry.range.Contains(row) ? &entry : nullptr;
 }
 
 void Locator::Table::Learn(const Descriptor& tablet) {

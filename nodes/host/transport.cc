@@ -113,14 +113,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!peer_) {
       if (rest.size() < kGreetingSize) return absl::OkStatus();
       if (!rest.starts_with(kMagic)) return absl::DataLossError("it does not speak Tabletop's protocol");
-      peer_ = {LoadFixed<uint64_t>(&rest[kMagic.size()])};
+      peer_ = {LoadFixed<uint64_t>(rest, kMagic.size())};
       if (!peer_) return absl::DataLossError("it gave no address");
       // The newest connection is the likeliest to work: its peer may have restarted.
       exchange_.routes[peer_] = shared_from_this();
       rest.remove_prefix(kGreetingSize);
     }
     while (rest.size() >= sizeof(Length)) {
-      const size_t length = LoadFixed<Length>(rest.data());
+      const size_t length = LoadFixed<Length>(rest);
       if (length > kMaxMessageSize) return absl::DataLossError("it announced a message that is too long");
       if (rest.size() < sizeof(Length) + length) break;
       exchange_.receiver(peer_, std::string(rest.substr(sizeof(Length), length)));
@@ -134,7 +134,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Close(std::string_view reason) {
     if (std::exchange(closed_, true)) return;
     asio::error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     const auto route = exchange_.routes.find(peer_);
     if (route != exchange_.routes.end() && route->second.get() == this) exchange_.routes.erase(route);
     exchange_.env.Emit(ConnectionLost{peer_ ? FormatAddress(peer_) : "unknown", std::string(reason)});

@@ -24,9 +24,10 @@ class TabletMap {
   std::shared_ptr<Tablet> Find(TableId id, std::string_view row) const {
     const auto table = tables_.find(id);
     if (table == tables_.end()) return nullptr;
-    auto after = table->second.upper_bound(row);
-    if (after == table->second.begin() || !(--after)->second->range().Contains(row)) return nullptr;
-    return after->second;
+    const auto after = table->second.upper_bound(row);
+    if (after == table->second.begin()) return nullptr;
+    const std::shared_ptr<Tablet>& tablet = std::prev(after)->second;
+    return tablet->range().Contains(row) ? tablet : nullptr;
   }
 
  private:

@@ -43,6 +43,7 @@ struct Panel::State final : sim::Observer {
     const Time start = env.Now();
     const Duration limit = scene.SettlingLimit();
     std::vector<Check*> unsettled;
+    unsettled.reserve(seats.size());
     for (const Seat& seat : seats) unsettled.push_back(seat.check.get());
     for (;;) {
       const bool last = env.Now() - start >= limit;

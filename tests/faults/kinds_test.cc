@@ -105,7 +105,7 @@ TEST_F(KindTest, DnsOutageBreaksNamesButNotAddresses) {
 TEST_F(KindTest, BadMemoryFlipsOneBitOfWhatTheMachineSends) {
   Inject("bad-memory; target=machine:0; rate=1");
   const std::string text = Send(0, 1).at(0).event.text;
-  EXPECT_EQ(std::popcount(LoadFixed<uint32_t>(text.data()) ^ LoadFixed<uint32_t>("1000")), 1);
+  EXPECT_EQ(std::popcount(LoadFixed<uint32_t>(text) ^ LoadFixed<uint32_t>("1000")), 1);
   EXPECT_EQ(Send(1, 0).at(0).event.text, "1000");
 }
 

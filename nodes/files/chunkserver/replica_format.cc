@@ -41,7 +41,7 @@ uint64_t RecordChecksum(ChunkId chunk, uint32_t sector, std::string_view record)
 std::optional<RecordHeader> RecordAt(ChunkId chunk, std::string_view bytes, uint32_t first, uint32_t skip) {
   if (bytes.size() < skip * kSectorSize + sizeof(RecordHeader)) return std::nullopt;
   bytes.remove_prefix(skip * kSectorSize);
-  const auto header = LoadFixed<RecordHeader>(bytes.data());
+  const auto header = LoadFixed<RecordHeader>(bytes);
   const ByteCount size = sizeof header + header.size;
   if (header.format != kRecordFormat || size > bytes.size()) return std::nullopt;
   if (header.checksum != RecordChecksum(chunk, first + skip, bytes.substr(0, size))) return std::nullopt;

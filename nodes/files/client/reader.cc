@@ -27,7 +27,7 @@ Task<absl::StatusOr<std::string>> Reader::Read(ByteCount offset, ByteCount lengt
     const ByteCount within = offset - extents[index].start;
     const ByteCount wanted = std::min({end - offset, extents[index].contents.length - within, kMaxPiece});
     CO_ASSIGN_OR_RETURN(std::string piece, co_await ReadExtent(index, within, wanted));
-    bytes = bytes.empty() ? std::move(piece) : std::move(bytes) + piece;
+    bytes.empty() ? bytes = std::move(piece) : bytes += piece;
     offset += wanted;
   }
   co_return bytes;

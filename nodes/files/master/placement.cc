@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 namespace tabletop::files {
@@ -40,8 +41,8 @@ std::vector<Server> WithoutSuspects(std::vector<Server> candidates, std::span<co
     if (candidates.size() - std::ranges::count_if(candidates, unwanted) >= kCopies) std::erase_if(candidates, unwanted);
   };
   const std::optional<uint32_t> pdu = PduToBlame(candidates, suspects);
-  for (auto suspect = suspects.rbegin(); suspect != suspects.rend(); ++suspect) {
-    leave_out([&](const Server& server) { return server.address == *suspect; });
+  for (const Address suspect : std::views::reverse(suspects)) {
+    leave_out([&](const Server& server) { return server.address == suspect; });
   }
   leave_out([&](const Server& server) { return server.location.pdu == pdu; });
   return candidates;

@@ -88,6 +88,15 @@ TEST_F(Files, SegmentAfterTheFenceFails) {
   EXPECT_THAT(failure(), HasSubstr("was created after the master had fenced that log"));
 }
 
+TEST_F(Files, TabletThatReturnsToAnEarlierEpochFails) {
+  Watch("fencing");
+  Emit(0, client::DescriptorStored{{7}, 5, {4}});
+  Emit(1, client::DescriptorStored{{7}, 3, {2}});  // Its reply was late.
+  EXPECT_EQ(failure(), "");
+  Emit(1, client::DescriptorStored{{7}, 6, {2}});
+  EXPECT_THAT(failure(), HasSubstr("back from epoch 4 to epoch 2"));
+}
+
 TEST_F(Files, UnnamedSstableIsGarbage) {
   Watch("garbage");
   AddFile("/sstables/1", 1);
