@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <set>
 #include <vector>
 
 #include "engine/runtime/scope.h"
@@ -15,7 +15,9 @@ namespace tabletop::faults {
 struct Stage {
   sim::Simulator& simulator;
   Ledger ledger{simulator};
-  std::map<sim::MachineIndex, int> misconfigurations;  // How many are in force on each machine.
+  // A machine is here once for each misconfiguration that is in force on it.
+  std::multiset<sim::MachineIndex> wrong_ids;
+  std::multiset<sim::MachineIndex> wrong_settings;
 };
 
 // The machines that a target came to mean at one strike, sorted.

@@ -59,6 +59,7 @@ struct Fault {
   Duration delay{};
   double factor = 1;
   Duration by{};
+  std::string wrong;
 
   // A fault with its kind's defaults.
   static absl::StatusOr<Fault> Make(std::string_view kind);

@@ -187,8 +187,10 @@ uint64_t Injector::skipped() const { return conductor_->stage().ledger.skipped()
 const std::string& Injector::budget_excess() const { return conductor_->stage().ledger.excess(); }
 
 bool Injector::misconfigured(sim::MachineIndex machine) const {
-  const auto& in_force = conductor_->stage().misconfigurations;
-  return in_force.contains(machine) && in_force.at(machine) > 0;
+  return conductor_->stage().wrong_ids.contains(machine);
+}
+bool Injector::mistuned(sim::MachineIndex machine) const {
+  return conductor_->stage().wrong_settings.contains(machine);
 }
 
 }  // namespace tabletop::faults

@@ -43,6 +43,8 @@ class Injector {
 
   // For a Program to ask as it starts: if true, it must run under another cluster's id.
   bool misconfigured(sim::MachineIndex machine) const;
+  // Likewise: if true, it must run with other settings than the rest of the cluster.
+  bool mistuned(sim::MachineIndex machine) const;
 
  private:
   class Conductor;

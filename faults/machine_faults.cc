@@ -65,16 +65,23 @@ void DrainMachines(Blow& blow) {
   blow.Spawn(CutPowerAfterWarning(blow));
 }
 
+constexpr std::array<std::string_view, 2> kMistakes = {"cluster-id", "settings"};
+
+void Reconfigure(sim::Machine& machine) {
+  for (const auto& process : machine.processes()) process->Kill("reconfigured");
+}
+
 void Misconfigure(Blow& blow) {
-  const auto restart_with = [&stage = blow.stage()](int change) {
-    return [&stage, change](sim::Machine& machine) {
-      int& in_force = stage.misconfigurations[machine.index()];
-      const bool was_wrong = std::exchange(in_force, in_force + change) > 0;
-      if (was_wrong == (in_force > 0)) return;
-      for (const auto& process : machine.processes()) process->Kill("reconfigured");
-    };
-  };
-  blow.Toggle(restart_with(1), restart_with(-1));
+  auto& wrong = blow.fault().wrong == kMistakes.front() ? blow.stage().wrong_ids : blow.stage().wrong_settings;
+  blow.Toggle(
+      [&wrong](sim::Machine& machine) {
+        if (!wrong.contains(machine.index())) Reconfigure(machine);
+        wrong.insert(machine.index());
+      },
+      [&wrong](sim::Machine& machine) {
+        wrong.erase(wrong.find(machine.index()));
+        if (!wrong.contains(machine.index())) Reconfigure(machine);
+      });
 }
 
 void DriftClocks(Blow& blow) {
@@ -138,7 +145,13 @@ extern const Kind kDrain = {
 
 extern const Kind kMisconfiguration = {
     .name = "misconfiguration",
-    .summary = "machines restart with another cluster's id",
+    .summary = "machines restart with another cluster's id, or with other settings than the rest",
+    .keys =
+        [](Fault& fault) {
+          return std::vector<Setting>{{"wrong", Choice{&fault.wrong, {kMistakes.begin(), kMistakes.end()}}}};
+        },
+    .preset = {"wrong", "cluster-id"},
+    .randomize = [](Fault& fault, Random& random) { fault.wrong = random.Pick(kMistakes); },
     .inflict = Misconfigure,
 };
 

@@ -29,6 +29,10 @@ struct NodeProgram {
     }
     roles::ClusterConfig told = cluster;
     if (injector.misconfigured(node.location.machine)) told.id = cluster.id.Next();
+    if (injector.mistuned(node.location.machine)) {
+      Random mistake(cluster.id.value, sim::NameOf(node.location.machine, "settings"));
+      told.settings.Randomize(mistake);
+    }
     co_await roles::Run(env, std::move(told), node);
   }
 };

@@ -159,6 +159,7 @@ TEST_F(KindTest, CorruptionDamagesItsShareOfWritesInEveryMannerAndReportsNoError
 
 TEST_F(KindTest, CorruptionAtATinyRateRotsStoredDataOnJustOneMachine) {
   std::vector<const sim::StoredFile*> files;
+  files.reserve(8);
   for (sim::MachineIndex machine = 0; machine < 8; ++machine) files.push_back(&Store(machine, "log", "synced"));
   Inject("corruption; target=all; rate=1e-9");
   EXPECT_EQ(std::ranges::count_if(files, [](const sim::StoredFile* file) { return file->Read() != "synced"; }), 1);
@@ -174,6 +175,15 @@ TEST_F(KindTest, MisconfigurationRestartsAMachineOnTheWayInAndOnTheWayOut) {
   Inject("misconfiguration; target=rack:0; at=2s; for=2s");
   RunFor(1min);
   EXPECT_THAT(wrong_at_start, ::testing::ElementsAre(false, true, false));
+}
+
+TEST_F(KindTest, WrongSettingsLeaveTheClusterIdAlone) {
+  Inject("misconfiguration; target=machine:0; wrong=settings; at=1s; for=5s");
+  RunFor(2s);
+  EXPECT_TRUE(injector.mistuned(0));
+  EXPECT_FALSE(injector.misconfigured(0) || injector.mistuned(1));
+  RunFor(5s);
+  EXPECT_FALSE(injector.mistuned(0));
 }
 
 TEST_F(KindTest, ClockDriftLeavesTheClockOffByWhatItGained) {

@@ -28,6 +28,7 @@ bool HasLed(const RealProcess& replica) {
 TEST(Linux, LockCellKeepsLocksAndFilesWhenItsLeaderStops) {
   std::vector<std::string> names;
   std::array<RealProcess, 3> replicas{RealProcess(), RealProcess(), RealProcess()};
+  names.reserve(replicas.size());
   for (const RealProcess& replica : replicas) names.push_back(replica.name());
   for (paxos::Seat seat = 0; seat < replicas.size(); ++seat) {
     replicas[seat].Start([&names, seat](Env& env) { return RunLockReplica(env, names, seat); });

@@ -193,6 +193,7 @@ TEST(Replica, FlakyDisksEverywhereLoseNothingAndCostNoIdentity) {
     SimulatedGroup group(1, kSmallLog);
     group.StartLoad(50ms);
     std::vector<sim::FilterId> filters;
+    filters.reserve(kSeats);
     for (Seat seat = 0; seat < kSeats; ++seat) filters.push_back(MakeFlaky(group.machine(seat), rate));
     for (Seat round = 0; round < 6; ++round) {
       group.simulator().RunFor(3s);

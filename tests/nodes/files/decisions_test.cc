@@ -13,6 +13,7 @@ using enum Fitness;
 
 std::vector<Server> ServersIn(const sim::Topology& topology) {
   std::vector<Server> servers;
+  servers.reserve(topology.machines());
   for (uint32_t index = 0; index < topology.machines(); ++index) {
     servers.push_back({MakeAddress(index + 1, 1), topology.LocationOf(index)});
   }
