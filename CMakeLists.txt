@@ -69,7 +69,8 @@ function(tabletop_test name)
   target_compile_options(${name}_test PRIVATE -O0)  # Tests spend their time in the libraries.
   target_compile_definitions(${name}_test PRIVATE TABLETOP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${ARGN} tabletop::switchboard GTest::gmock GTest::gtest_main)
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  # Suites named Large... work at full size, which the sanitizers would take too long over.
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 --gtest_filter=-$<$<BOOL:${TABLETOP_SANITIZE}>:Large*>)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 endfunction()
 

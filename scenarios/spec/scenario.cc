@@ -65,6 +65,7 @@ std::optional<Problem> ReviewWorkloads(const Scenario& scenario) {
   }
   int64_t clients = 0;
   int64_t rows = 0;
+  ByteCount preload = 0;
   for (size_t i = 0; i < scenario.workloads.size(); ++i) {
     const Workload& workload = scenario.workloads[i];
     const auto key = [i](std::string_view name) { return fmt::format("workload.{}.{}", i, name); };
@@ -78,6 +79,11 @@ std::optional<Problem> ReviewWorkloads(const Scenario& scenario) {
       return Blame(key("clients"), "that makes {} clients in all; the limit is {}", clients, kMaxClients);
     }
     if (rows > kMaxRows) return Blame(key("rows"), "that makes {} rows in all; the limit is {}", rows, kMaxRows);
+    if (workload->options.preload) preload += workload->options.rows * workload->options.value_size;
+    if (preload > kMaxPreload) {
+      return Blame(key("preload"), "that makes {} of values to preload in all; the limit is {}", FormatBytes(preload),
+                   FormatBytes(kMaxPreload));
+    }
   }
   return std::nullopt;
 }
@@ -88,6 +94,7 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
                  kMaxFaults);
   }
   const sim::Topology topology = scenario.cluster.topology();
+  int64_t arrivals = 0;
   for (size_t i = 0; i < scenario.faults.size(); ++i) {
     const faults::Fault& fault = scenario.faults[i];
     const auto key = [i](std::string_view name) { return fmt::format("fault.{}.{}", i, name); };
@@ -95,6 +102,12 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
     if (fault.at.least >= scenario.duration) {
       return Blame(key("at"), "a fault at {} would never strike, as the run ends at {}; move it, or raise duration",
                    FormatDuration(fault.at.least), FormatDuration(scenario.duration));
+    }
+    if (fault.every)
+      arrivals += std::min((scenario.duration - fault.at.least) / *fault.every, fault.times.value_or(INT64_MAX));
+    if (arrivals > kMaxArrivals) {
+      return Blame(key("every"), "that makes about {} arrivals of faults in all; the limit is {}", arrivals,
+                   kMaxArrivals);
     }
   }
   return std::nullopt;

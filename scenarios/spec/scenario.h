@@ -18,9 +18,11 @@
 namespace tabletop::spec {
 
 inline constexpr size_t kMaxWorkloads = 64;
-inline constexpr int64_t kMaxClients = 20'000;   // Over all workloads.
-inline constexpr int64_t kMaxRows = 10'000'000;  // Likewise.
-inline constexpr size_t kMaxFaults = 10'000;     // [[fault]] tables.
+inline constexpr int64_t kMaxClients = 20'000;      // Over all workloads.
+inline constexpr int64_t kMaxRows = 10'000'000;     // Likewise.
+inline constexpr size_t kMaxFaults = 10'000;        // [[fault]] tables.
+inline constexpr int64_t kMaxArrivals = 1'000'000;  // Expected of those that repeat, over all of them.
+inline constexpr ByteCount kMaxPreload = 2 * kGiB;  // Over all workloads. Simulated disks keep it in memory.
 inline constexpr Duration kMaxDuration = 10 * 365 * 24h;
 
 // One [[workload]] table: a workload of any kind, which copies like a value.

@@ -133,6 +133,9 @@ TEST(ScenarioFile, PassingALimitIsRefused) {
   EXPECT_THAT(Read(Repeated("[[workload]]\nkind = 'register'\n", kMaxWorkloads + 1)), HasSubstr("the limit is 64"));
   EXPECT_THAT(Read(Repeated("[[workload]]\nkind = 'register'\nrows = 6000000\n", 2)), IsError("a.toml:6", "limit"));
   EXPECT_THAT(Read(Repeated("[[fault]]\nkind = 'crash'\n", kMaxFaults + 1)), HasSubstr("the limit is 10000"));
+  EXPECT_THAT(Read("duration = '10d'\n[[fault]]\nkind = 'crash'\nevery = '1ms'"), IsError("a.toml:4", "arrivals"));
+  EXPECT_THAT(Read("[[workload]]\nkind = 'register'\nrows = 3000\nvalue_size = '1MiB'\npreload = true"),
+              IsError("a.toml:5", "the limit is 2GiB"));
   EXPECT_THAT(Read(std::string(kMaxFileSize + 1, '\n')), IsError("a.toml", "limit of 4MiB"));
   EXPECT_THAT(Read(Repeated("a.", 500'000) + "a = 1"), StartsWith("a.toml:1: "));
 }
