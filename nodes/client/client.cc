@@ -11,12 +11,10 @@
 #include "nodes/client/paths.h"
 
 namespace tabletop::client {
-namespace {
 
-// Errors that are the request's own fault. Any other may pass once the cluster has recovered.
 bool IsPermanent(const absl::Status& status) {
   return absl::IsInvalidArgument(status) || absl::IsNotFound(status) || absl::IsAlreadyExists(status) ||
-         absl::IsFailedPrecondition(status) || absl::IsOutOfRange(status);
+         absl::IsFailedPrecondition(status) || absl::IsOutOfRange(status) || absl::IsPermissionDenied(status);
 }
 
 // A request that was ever sent may yet be acted on: even a refusal may have answered only one copy of it.
@@ -25,50 +23,13 @@ absl::Status GiveUp(const absl::Status& obstacle, bool ever_sent) {
           fmt::format("the deadline passed; {}", MessageOf(obstacle))};
 }
 
-}  // namespace
-
 Client::Client(rpc::Endpoint& endpoint, const Config& config)
     : endpoint_(endpoint),
       settings_(config.settings),
+      principal_(config.principal),
       cell_(endpoint, config.lock_cell, config.lock),
       locator_(endpoint, cell_, settings_),
       id_{endpoint.env().random().Next()} {}
-
-template <typename Request>
-Task<absl::StatusOr<typename Request::Reply>> Client::CallOwner(std::string_view table, std::string_view row,
-                                                                Request& request, Time deadline) {
-  const Time start = env().Now();
-  Backoff backoff(env(), 2ms, 200ms);
-  absl::Status obstacle;
-  const auto meet = [&](const absl::Status& status) {
-    if (env().Now() < deadline || obstacle.ok()) obstacle = status;  // A try that the deadline cut short says little.
-  };
-  bool ever_sent = false;
-  for (Time now = start; now < deadline; now = env().Now()) {
-    const Duration patience = std::max(settings_.request_timeout, (now - start) / 16);
-    const Locator::Route* route = locator_.Cached(table, row);
-    if (route == nullptr) {
-      const absl::Status located =
-          (co_await WithDeadline(env(), deadline, locator_.Locate(table, row, patience))).status();
-      if (IsPermanent(located) && !ever_sent) co_return located;
-      if (located.ok()) continue;
-      meet(located);
-    } else {
-      const Address server = route->server;
-      request.table = route->table;
-      if constexpr (requires { request.id; }) {
-        if (ever_sent && Planted<"increment-applied-twice">()) request.id.sequence = ++last_sequence_;
-      }
-      ever_sent = true;
-      auto reply = co_await endpoint_.Call(server, request, std::min(patience, deadline - now));
-      if (reply.ok() || IsPermanent(reply.status())) co_return reply;
-      meet(reply.status());
-      if (!absl::IsResourceExhausted(reply.status())) locator_.Forget(table, row, server);
-    }
-    co_await backoff.Pause(deadline);
-  }
-  co_return GiveUp(obstacle, ever_sent);
-}
 
 Task<absl::StatusOr<Row>> Client::ReadRow(std::string_view table, std::string row, ReadOptions options, Time deadline) {
   ReadRowRequest request{.row = std::move(row), .options = std::move(options)};
@@ -103,22 +64,15 @@ Task<absl::StatusOr<ScanRequest::Reply>> Client::Scan(std::string_view table, Sc
 Task<absl::Status> Client::CreateTable(std::string name, std::vector<Family> families, std::vector<std::string> splits,
                                        Time deadline) {
   const CreateTableRequest request{std::move(name), std::move(families), std::move(splits), env().random().Next()};
-  Backoff backoff(env(), 10ms, 200ms);
-  absl::Status status;
-  while (env().Now() < deadline) {
-    status = co_await WithDeadline(env(), deadline, CallMaster(request));
-    if (status.ok() || IsPermanent(status)) co_return status;
-    co_await backoff.Pause(deadline);
-  }
-  co_return GiveUp(status, /*ever_sent=*/true);
+  co_return (co_await CallMaster(request, deadline)).status();
 }
 
-Task<absl::Status> Client::CallMaster(const CreateTableRequest& request) {
+Task<absl::StatusOr<Address>> Client::FindMaster() {
   const absl::StatusOr<lock::Node> held = co_await cell_.Read(kMasterLock);
   if (absl::IsNotFound(held.status())) co_return absl::UnavailableError("there is no master");
   CO_RETURN_IF_ERROR(held.status());
   CO_ASSIGN_OR_RETURN(const Server master, Decode<Server>(held->contents));
-  co_return (co_await endpoint_.Call(master.address, request, 5 * settings_.request_timeout)).status();
+  co_return master.address;
 }
 
 Scanner::Scanner(Client& client, std::string table, KeyRange range, ReadOptions options, uint64_t row_limit)

@@ -10,6 +10,8 @@
 
 namespace tabletop::tablet {
 
+class TabletMap;
+
 using Logs = std::array<CommitLog, client::kLevels.size()>;
 
 // What all the tablets on one server share.
@@ -23,6 +25,7 @@ struct Context {
   client::Catalog& catalog;
   storage::BlockCache& cache;
   Logs& logs;
+  TabletMap& tablets;  // Those that are open here.
 
   client::ServerId server() const { return session.id(); }
   CommitLog& LogOf(TableId table) const { return logs[static_cast<size_t>(client::LevelOf(table))]; }

@@ -16,7 +16,7 @@ class Server {
         catalog_(client),
         cache_(storage.block_cache_size),
         logs_(NewLogs(files, settings, session.id())),
-        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_},
+        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_, open_},
         tenancy_(endpoint, context_, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
@@ -75,8 +75,8 @@ class Server {
   client::Catalog catalog_;
   storage::BlockCache cache_;
   Logs logs_;
-  Context context_;
   TabletMap open_;
+  Context context_;
   Tenancy tenancy_;
   std::map<uint64_t, std::string> cursors_;  // Only the planted bug keeps any.
   rpc::Service service_;

@@ -39,6 +39,7 @@ absl::Status Tablet::CheckServing(std::string_view row) const {
 // The lease is checked after the read: if it holds now, nobody else had the row when the snapshot was taken.
 Task<absl::StatusOr<Row>> Tablet::Read(const client::ReadRowRequest& request) {
   CO_RETURN_IF_ERROR(Validate(request.options, store_.schema()));
+  load_.Count(request.row);
   absl::StatusOr<Row> row = co_await store_.ReadRow(request.row, request.options);
   CO_RETURN_IF_ERROR(CheckServing(request.row));
   if (!row.ok()) co_return Unreadable(request.row, row.status());
@@ -47,6 +48,7 @@ Task<absl::StatusOr<Row>> Tablet::Read(const client::ReadRowRequest& request) {
 
 Task<absl::StatusOr<client::ScanRequest::Reply>> Tablet::Scan(const client::ScanRequest& request) {
   CO_RETURN_IF_ERROR(Validate(request.options, store_.schema()));
+  load_.Count(request.range.start);
   const ByteCount byte_limit = Nudged<"tablet.short-scan">() ? 1 : kScanBatchSize;
   auto found = co_await store_.Scan(request.range, request.options, request.row_limit, byte_limit);
   CO_RETURN_IF_ERROR(CheckServing(request.range.start));
@@ -58,6 +60,7 @@ Task<absl::StatusOr<client::ScanRequest::Reply>> Tablet::Scan(const client::Scan
 // The answer needs no lease: a record that the log has taken was taken before any fence, so every later owner has it.
 Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::MutateRequest& request) {
   const RowChange& change = request.change;
+  load_.Count(change.row);
   while (state_ == State::kQuiescing || locked_rows_.contains(change.row)) co_await unlocked_.Next();
   CO_RETURN_IF_ERROR(CheckServing(change.row));
   if (auto answer = completions_.Recall(request.id)) {
@@ -129,7 +132,9 @@ Task<> Tablet::Quiesce() {
 std::shared_ptr<Tablet> Tablet::Split(std::string_view key) {
   state_ = State::kServing;
   unlocked_.NotifyAll();
-  return std::make_shared<Tablet>(context_, table_, store_.Split(key), completions_, applied_);
+  auto left = std::make_shared<Tablet>(context_, table_, store_.Split(key), completions_, applied_);
+  load_.GiveAway(key, left->load_);
+  return left;
 }
 
 void Tablet::Close() {

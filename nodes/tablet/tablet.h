@@ -8,6 +8,7 @@
 #include "engine/storage/store.h"
 #include "nodes/tablet/completions.h"
 #include "nodes/tablet/context.h"
+#include "nodes/tablet/load_meter.h"
 
 namespace tabletop::tablet {
 
@@ -32,6 +33,8 @@ class Tablet {
   const Completions& completions() const { return completions_; }
   Stamp applied() const { return applied_; }
   ByteCount unflushed_bytes() const { return store_.memtable_bytes() + store_.frozen_bytes(); }
+  // Its recent requests. A split divides them between the halves.
+  LoadMeter& load() { return load_; }
   // Raised when a flush may be due.
   Flag& flush_wanted() { return flush_wanted_; }
 
@@ -57,6 +60,7 @@ class Tablet {
   Stamp applied_;
   Stamp issued_;
 
+  LoadMeter load_{context_.env};
   State state_ = State::kServing;
   absl::flat_hash_set<std::string_view, std::hash<std::string_view>, std::equal_to<>> locked_rows_;
   Signal unlocked_{context_.env};
