@@ -55,6 +55,7 @@ Task<absl::Status> Catalog::ForEach(Level level, std::function<void(Descriptor)>
   for (Scanner scanner(client_, std::string(IndexOf(level)), {}); !scanner.done();) {
     CO_ASSIGN_OR_RETURN(const std::vector<Row> rows, co_await scanner.Next(Deadline()));
     for (const Row& row : rows) {
+      if (IsRetired(row)) continue;
       CO_ASSIGN_OR_RETURN(Descriptor tablet, DecodeDescriptor(row));
       tiling.Add(tablet);
       visit(std::move(tablet));

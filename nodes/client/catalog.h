@@ -17,12 +17,13 @@ class Catalog {
   Task<absl::StatusOr<Descriptor>> Reread(const Descriptor& tablet);
 
   // Visits the level's tablets in order. ABORTED if those of some table did not tile its keys, as when the scan has
-  // overtaken a split or a creation. The left half of an unfinished split counts as there, but is not visited.
+  // met a split, merge, creation or drop part-way. The left half of an unfinished split counts as there, but is not
+  // visited; nor are retired rows, so a dropped table at last has no tablets at all.
   Task<absl::Status> ForEach(Level level, std::function<void(Descriptor)> visit);
 
   // The changes below keep trying until they know how they ended, however long that takes.
 
-  // Adds the tablet's row, unless it is there.
+  // Adds the row of a new table's tablet (see Descriptor::Fresh and Sharing), unless it is or ever was there.
   Task<> Insert(const Descriptor& tablet);
 
   // Stores `tablet` as the next version of itself, and raises its `version` to match. ABORTED if someone else has

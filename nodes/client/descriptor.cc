@@ -17,6 +17,14 @@ Descriptor Descriptor::Fresh(TableId table, std::string_view table_name, TabletI
   return {.table = table, .table_name = std::string(table_name), .id = id, .range = std::move(range), .version = 1};
 }
 
+Descriptor Descriptor::Sharing(TableId table, std::string_view table_name, TabletId id, const Descriptor& source) {
+  Descriptor tablet = Fresh(table, table_name, id, source.range);
+  tablet.sstables = source.sstables;
+  tablet.flushed = source.flushed;
+  tablet.horizon = source.horizon;
+  return tablet;
+}
+
 Descriptor Descriptor::LeftHalf() const {
   TT_CHECK(split_off.has_value());
   Descriptor left = *this;
@@ -49,5 +57,7 @@ absl::StatusOr<Descriptor> DecodeDescriptor(const Row& row) {
   if (cell == nullptr) return absl::NotFoundError(fmt::format("no tablet is described at {}", Quote(row.key)));
   return DecodeDescriptor(cell->value);
 }
+
+bool IsRetired(const Row& row) { return row.Find(kTabletFamily, kDescriptorColumn) == nullptr; }
 
 }  // namespace tabletop::client

@@ -85,11 +85,16 @@ struct Descriptor {
   std::optional<SplitOff> split_off;  // Until the left half has a row of its own.
   std::string trouble;                // Why the last owner could not open it, if so.
 
+  // The time by which rules on age judge cells, in reads and compactions alike. It never retreats.
+  Timestamp horizon = 0;
+
   TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor,
-            split_off, trouble);
+            split_off, trouble, horizon);
 
   // A tablet of a new table: empty, and waiting for an owner.
   static Descriptor Fresh(TableId table, std::string_view table_name, TabletId id, KeyRange range);
+  // The same, but it starts with the range and the flushed data of `source`, whose SSTables it shares.
+  static Descriptor Sharing(TableId table, std::string_view table_name, TabletId id, const Descriptor& source);
   // What `split_off` stands for.
   Descriptor LeftHalf() const;
   // `rows ["a", "m") of table "t"`.
@@ -99,6 +104,12 @@ struct Descriptor {
 // A descriptor as it is stored: a format version, then its encoding.
 std::string EncodeDescriptor(const Descriptor& tablet);
 absl::StatusOr<Descriptor> DecodeDescriptor(std::string_view bytes);
+// NOT_FOUND for a row that is retired or absent.
 absl::StatusOr<Descriptor> DecodeDescriptor(const Row& row);
+
+// When a tablet is merged away or its table dropped, its row is retired: it loses its descriptor column, and keeps
+// only its version, against late inserts. Whoever reads an index must pass over such rows, of which any number may
+// come together; a read of kDescriptorColumn alone never meets them.
+bool IsRetired(const Row& row);
 
 }  // namespace tabletop::client

@@ -62,6 +62,40 @@ struct MoveStarted {
   TT_FIELDS(tablet, from);
 };
 
+// Two neighbours are about to be unloaded, so that `tablet` can take over the rows of `left`. It may come to nothing.
+struct MergeStarted {
+  static constexpr std::string_view kName = "master.merge-started";
+  TabletId tablet;
+  TabletId left;
+  TT_FIELDS(tablet, left);
+};
+
+// `left` is held for the merge, which any master can now commit.
+struct MergePrepared {
+  static constexpr std::string_view kName = "master.merge-prepared";
+  TabletId tablet;
+  TabletId left;
+  TT_FIELDS(tablet, left);
+};
+
+// The merge is committed. Both have stopped, and `tablet` will be served again, with `range`, like any other.
+struct TabletsMerged {
+  static constexpr std::string_view kName = "master.tablets-merged";
+  TableId table;
+  TabletId tablet;
+  TabletId left;
+  KeyRange range;
+  TT_FIELDS(table, tablet, left, range);
+};
+
+// It was merged away, or its table dropped. Two masters may both say so.
+struct TabletRetired {
+  static constexpr std::string_view kName = "master.tablet-retired";
+  TableId table;
+  TabletId tablet;
+  TT_FIELDS(table, tablet);
+};
+
 struct TableCreated {
   static constexpr std::string_view kName = "master.table-created";
   TableId table;
@@ -89,6 +123,23 @@ struct RecoveryStarted {
   TableId table;
   TabletId tablet;
   TT_FIELDS(table, tablet);
+};
+
+// The server has read one segment of a dead server's log, for all the tablets that need it.
+struct SegmentSorted {
+  static constexpr std::string_view kName = "tablet.segment-sorted";
+  LogId log;
+  uint64_t segment = 0;
+  ByteCount bytes = 0;
+  TT_FIELDS(log, segment, bytes);
+};
+
+// What the server has just told the master. It does so only when something has changed.
+struct LoadReported {
+  static constexpr std::string_view kName = "tablet.load-reported";
+  ServerId server;
+  double rate = 0;  // Requests a second, over all its tablets.
+  TT_FIELDS(server, rate);
 };
 
 // From now on the server answers for these rows, whenever its lease holds, until it stops or its process ends.
@@ -143,13 +194,23 @@ struct TabletCompacted {
   static constexpr std::string_view kName = "tablet.compacted";
   TabletId tablet;
   std::string path;
-  TT_FIELDS(tablet, path);
+  bool major = false;
+  TT_FIELDS(tablet, path, major);
+};
+
+struct HorizonAdvanced {
+  static constexpr std::string_view kName = "tablet.horizon-advanced";
+  TableId table;
+  TabletId tablet;
+  Timestamp horizon = 0;
+  TT_FIELDS(table, tablet, horizon);
 };
 
 struct SplitStarted {
   static constexpr std::string_view kName = "tablet.split-started";
   TabletId tablet;
-  TT_FIELDS(tablet);
+  bool by_load = false;  // Or else by size.
+  TT_FIELDS(tablet, by_load);
 };
 
 // The rows of `tablet` below `key` now belong to `left`, on the same server.

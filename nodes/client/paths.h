@@ -19,7 +19,7 @@ inline constexpr const char* kTableCounter = "/last-table";  // The highest Tabl
 std::string ServerLock(ServerId server);
 std::string TableFile(std::string_view name);
 
-// In the file service.
+// In the file service. Recovery sorts logs in memory, and adds no files of its own.
 inline constexpr const char* kLogFiles = "/logs/";
 inline constexpr const char* kSstableFiles = "/sstables/";
 
