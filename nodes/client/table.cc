@@ -6,8 +6,36 @@
 #include <algorithm>
 
 #include "engine/runtime/describe.h"
+#include "nodes/client/paths.h"
 
 namespace tabletop::client {
+
+bool Allows(const TableInfo& table, std::string_view principal, FamilyId family, Access access) {
+  const auto lists = table.access.find(family);
+  if (lists == table.access.end()) return true;
+  return (access == Access::kRead ? lists->second.readers : lists->second.writers).Admits(principal);
+}
+
+absl::Status CheckAccess(const TableInfo& table, std::string_view principal, const Family& family, Access access) {
+  if (Allows(table, principal, family.id, access)) return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      fmt::format("{} is not among the {} of column family {}; an administrator of the table can change that list",
+                  Quote(principal), access == Access::kRead ? "readers" : "writers", Quote(family.name)));
+}
+
+Task<absl::StatusOr<TableInfo>> ReadTable(lock::Client& cell, std::string_view name) {
+  CO_RETURN_IF_ERROR(ValidateTableName(name));
+  const absl::StatusOr<lock::Node> file = co_await cell.Read(TableFile(name));
+  if (absl::IsNotFound(file.status())) co_return absl::NotFoundError(fmt::format("there is no table {}", Quote(name)));
+  CO_RETURN_IF_ERROR(file.status());
+  co_return Decode<TableInfo>(file->contents);
+}
+
+Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, std::string_view name) {
+  absl::StatusOr<TableInfo> table = co_await ReadTable(cell, name);
+  if (table.ok() ? table->id != id : absl::IsNotFound(table.status())) co_return TableInfo::Dropped(id);
+  co_return table;
+}
 
 Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .max_versions = 1}}}; }
 

@@ -3,12 +3,15 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/model/key_range.h"
 #include "engine/model/schema.h"
+#include "nodes/lock/client/client.h"
 
 namespace tabletop::client {
 
@@ -30,15 +33,56 @@ constexpr Level LevelOf(TableId table) {
 // The table whose rows describe the tablets of `level`, which is not the root.
 constexpr std::string_view IndexOf(Level level) { return level == Level::kUser ? kMetadataName : kRootName; }
 
-// A table's file in the lock cell.
+// Who may do something. By default, anyone.
+struct AccessList {
+  bool restricted = false;
+  std::set<std::string, std::less<>> principals;  // If it is restricted.
+  TT_FIELDS(restricted, principals);
+
+  static AccessList Only(std::set<std::string, std::less<>> principals) { return {true, std::move(principals)}; }
+  bool Admits(std::string_view principal) const { return !restricted || principals.contains(principal); }
+  bool operator==(const AccessList&) const = default;
+};
+
+struct FamilyAccess {
+  AccessList readers;
+  AccessList writers;
+  TT_FIELDS(readers, writers);
+
+  bool operator==(const FamilyAccess&) const = default;
+};
+
+enum class TableState { kCreating, kReady, kDropped };
+
+// What the lock cell knows of a table.
 struct TableInfo {
   TableId id;
+  uint64_t version = 0;  // Rises with each alteration, and when the table is dropped.
+  TableState state = TableState::kCreating;
   Schema schema;
-  uint64_t creation = 0;                    // The request that made it, so that a repeat is known for one.
-  bool ready = false;                       // Every one of its first tablets has a row in METADATA.
-  std::vector<std::string> initial_splits;  // Kept until it is ready.
-  TT_FIELDS(id, schema, creation, ready, initial_splits);
+  std::map<FamilyId, FamilyAccess> access;  // Only of the families that are not open to all, so mostly empty.
+  AccessList administrators;                // Who may alter, compact, snapshot and drop it.
+  uint64_t creation = 0;
+  std::vector<std::string> initial_splits;
+  TT_FIELDS(id, version, state, schema, access, administrators, creation, initial_splits);
+
+  // All that is left of a table that has been dropped.
+  static TableInfo Dropped(TableId id) { return {.id = id, .version = UINT64_MAX, .state = TableState::kDropped}; }
 };
+
+enum class Access { kRead, kWrite };
+
+bool Allows(const TableInfo& table, std::string_view principal, FamilyId family, Access access);
+// The same as PERMISSION_DENIED, with its cause.
+absl::Status CheckAccess(const TableInfo& table, std::string_view principal, const Family& family, Access access);
+
+// Read a TableInfo only through these, which know how it is stored.
+
+// The table that now has this name. NOT_FOUND if there is none, or it is
+// dropped; UNAVAILABLE while it is being created. A name that is used again has a new id.
+Task<absl::StatusOr<TableInfo>> ReadTable(lock::Client& cell, std::string_view name);
+// A table that has had this name, in whatever state it is.
+Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, std::string_view name);
 
 // The schema of the root and METADATA tables.
 inline constexpr std::string_view kTabletFamily = "tablet";

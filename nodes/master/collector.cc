@@ -26,7 +26,7 @@ Task<absl::Status> Mark(client::Client& client, Marks& marks) {
   for (const client::Level level : client::kLevels) {
     CO_RETURN_IF_ERROR(co_await catalog.ForEach(level, [&](const client::Descriptor& tablet) { marks.Add(tablet); }));
   }
-  const auto marked = [&](const auto& table) { return table.second.ready && marks.Saw(table.second.id); };
+  const auto marked = [&](const auto& table) { return table.second.state == client::TableState::kReady && marks.Saw(table.second.id); };
   if (marks.Saw(client::kMetadataTable) && std::ranges::all_of(tables, marked)) co_return absl::OkStatus();
   co_return absl::AbortedError("a table is being created");
 }

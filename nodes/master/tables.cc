@@ -76,7 +76,7 @@ Task<absl::Status> TableMaker::FinishUnready() {
   const Semaphore::Permit turn = co_await turn_.Acquire();
   CO_ASSIGN_OR_RETURN(const Tables tables, co_await ListTables(cell_));
   for (const auto& [name, table] : tables) {
-    if (!table.ready) CO_RETURN_IF_ERROR(co_await Finish(name));
+    if (table.state != client::TableState::kReady) CO_RETURN_IF_ERROR(co_await Finish(name));
   }
   co_return absl::OkStatus();
 }
@@ -119,7 +119,7 @@ Task<absl::Status> TableMaker::Finish(const std::string& name) {
   constexpr size_t kInsertsAtOnce = 64;
   CO_ASSIGN_OR_RETURN(const lock::Node file, co_await cell_.Read(client::TableFile(name)));
   CO_ASSIGN_OR_RETURN(TableInfo table, Decode<TableInfo>(file.contents));
-  if (table.ready) co_return absl::OkStatus();
+  if (table.state == client::TableState::kReady) co_return absl::OkStatus();
 
   std::vector<std::string> ends = std::exchange(table.initial_splits, {});
   ends.emplace_back();
@@ -131,7 +131,7 @@ Task<absl::Status> TableMaker::Finish(const std::string& name) {
   co_await inserts.Join();
   on_new_tablets_();
 
-  table.ready = true;
+  table.state = client::TableState::kReady;
   CO_RETURN_IF_ERROR((co_await cell_.Write(client::TableFile(name), Encode(table), file.generation)).status());
   env_.Emit(client::TableCreated{table.id, name});
   co_return absl::OkStatus();
