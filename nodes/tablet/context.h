@@ -7,6 +7,7 @@
 #include "nodes/client/catalog.h"
 #include "nodes/lock/client/session.h"
 #include "nodes/tablet/commit_log.h"
+#include "nodes/tablet/table_cache.h"
 
 namespace tabletop::tablet {
 
@@ -25,6 +26,7 @@ struct Context {
   client::Catalog& catalog;
   storage::BlockCache& cache;
   Logs& logs;
+  TableCache& tables;
   TabletMap& tablets;  // Those that are open here.
 
   client::ServerId server() const { return session.id(); }

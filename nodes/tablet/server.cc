@@ -16,7 +16,8 @@ class Server {
         catalog_(client),
         cache_(storage.block_cache_size),
         logs_(NewLogs(files, settings, session.id())),
-        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_, open_},
+        tables_(endpoint, client.cell()),
+        context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_, tables_, open_},
         tenancy_(endpoint, context_, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
@@ -75,6 +76,7 @@ class Server {
   client::Catalog catalog_;
   storage::BlockCache cache_;
   Logs logs_;
+  TableCache tables_;
   TabletMap open_;
   Context context_;
   Tenancy tenancy_;

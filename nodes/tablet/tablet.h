@@ -15,7 +15,8 @@ namespace tabletop::tablet {
 // The read and write paths of one range of rows. Its Keeper does everything else.
 class Tablet {
  public:
-  // `applied` is the stamp of the last write in `store`.
+  // `applied` is the stamp of the last write in `store`; after a merge, the later of the two tablets'. First await
+  // `context.tables.Get` for the table, and make the store with that schema: the tablet then keeps it up to date.
   Tablet(const Context& context, TableId table, storage::Store store, Completions completions, Stamp applied);
 
   TableId table() const { return table_; }
