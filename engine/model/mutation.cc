@@ -24,7 +24,7 @@ class MutationChecker {
       return absl::InvalidArgumentError(
           fmt::format("timestamp {} is negative; give 0 or more, or -1 for the server's clock", set.timestamp));
     }
-    return Column(set.family, set.qualifier, set.value);
+    return Write(set.family, set.qualifier, set.value);
   }
   absl::Status operator()(const DeleteCells& cells) {
     const auto [start, end] = cells.range;
@@ -36,8 +36,16 @@ class MutationChecker {
   }
   absl::Status operator()(const DeleteFamily& family) { return Column(family.family, "", ""); }
   absl::Status operator()(const DeleteRow&) const { return absl::OkStatus(); }
-  absl::Status operator()(const Increment& increment) { return Column(increment.family, increment.qualifier, ""); }
-  absl::Status operator()(const Append& append) { return Column(append.family, append.qualifier, append.suffix); }
+  absl::Status operator()(const Increment& increment) { return Write(increment.family, increment.qualifier, ""); }
+  absl::Status operator()(const Append& append) { return Write(append.family, append.qualifier, append.suffix); }
+  absl::Status operator()(const AddToCell& add) { return Fold(add.family, add.qualifier, add.timestamp); }
+  absl::Status operator()(const MergeToCell& merge) {
+    if (const auto state = DecodeCounter(merge.state); !merge.state.empty() && !state.ok()) {
+      return absl::InvalidArgumentError(
+          fmt::format("the state has {} bytes; give the 8 that a read of such a cell gives", merge.state.size()));
+    }
+    return Fold(merge.family, merge.qualifier, merge.timestamp);
+  }
 
   absl::Status Column(std::string_view family, std::string_view qualifier, std::string_view value) {
     RETURN_IF_ERROR(schema_.Require(family).status());
@@ -48,6 +56,24 @@ class MutationChecker {
   }
 
  private:
+  absl::Status Write(std::string_view family, std::string_view qualifier, std::string_view value) {
+    RETURN_IF_ERROR(Column(family, qualifier, value));
+    if (schema_.Find(family)->aggregate == Aggregate::kNone) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        fmt::format("column family \"{}\" is an aggregate; write to it with AddToCell or MergeToCell", family));
+  }
+
+  absl::Status Fold(std::string_view family, std::string_view qualifier, Timestamp timestamp) {
+    RETURN_IF_ERROR(Column(family, qualifier, ""));
+    if (timestamp < 0) {
+      return absl::InvalidArgumentError(
+          fmt::format("timestamp {} is negative; give that of the cell to add to, 0 or more", timestamp));
+    }
+    if (schema_.Find(family)->aggregate != Aggregate::kNone) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        fmt::format("column family \"{}\" is not an aggregate; use Increment, or a sum, min or max family", family));
+  }
+
   const Schema& schema_;
   ByteCount size_ = 0;
 };
@@ -80,7 +106,12 @@ absl::Status ValidateRowKey(std::string_view key, ByteCount max_size) {
 absl::Status Validate(const RowChange& change, const Schema& schema, ByteCount max_key_size) {
   RETURN_IF_ERROR(ValidateRowKey(change.row, max_key_size));
   if (change.mutations.empty() && change.otherwise.empty()) return absl::InvalidArgumentError("No mutations provided");
-  if (const auto& condition = change.condition) {
+  if (change.predicate) {
+    if (change.condition) return absl::InvalidArgumentError("the change has a condition and a predicate; give one");
+    if (const absl::Status status = Validate(*change.predicate, schema); !status.ok()) {
+      return AtPlace("predicate", status);
+    }
+  } else if (const auto& condition = change.condition) {
     const std::string_view value = condition->equals ? *condition->equals : std::string_view();
     const absl::Status status = MutationChecker(schema).Column(condition->family, condition->qualifier, value);
     if (!status.ok()) return AtPlace("condition", status);

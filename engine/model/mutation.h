@@ -24,16 +24,6 @@ struct SetCell {
   bool operator==(const SetCell&) const = default;
 };
 
-// The timestamps in [start, end). An `end` of 0 is no bound, so the default is all of them.
-struct TimeRange {
-  Timestamp start = 0;
-  Timestamp end = 0;
-  TT_FIELDS(start, end);
-
-  bool Contains(Timestamp timestamp) const { return timestamp >= start && (end == 0 || timestamp < end); }
-  bool operator==(const TimeRange&) const = default;
-};
-
 // A delete removes the cells that are there when it is applied. A later write is visible whatever its timestamp.
 struct DeleteCells {
   std::string family;
@@ -77,7 +67,30 @@ struct Append {
   bool operator==(const Append&) const = default;
 };
 
-using Mutation = std::variant<SetCell, DeleteCells, DeleteFamily, DeleteRow, Increment, Append>;
+// Folds a number into the cell at exactly that timestamp, in a family that has an Aggregate. The cell holds a counter,
+// and one that is missing starts as the number. A sum wraps.
+struct AddToCell {
+  std::string family;
+  std::string qualifier;
+  Timestamp timestamp = 0;
+  int64_t input = 0;
+  TT_FIELDS(family, qualifier, timestamp, input);
+
+  bool operator==(const AddToCell&) const = default;
+};
+
+// The same for a value that was read from such a cell. An empty one does nothing.
+struct MergeToCell {
+  std::string family;
+  std::string qualifier;
+  Timestamp timestamp = 0;
+  std::string state;
+  TT_FIELDS(family, qualifier, timestamp, state);
+
+  bool operator==(const MergeToCell&) const = default;
+};
+
+using Mutation = std::variant<SetCell, DeleteCells, DeleteFamily, DeleteRow, Increment, Append, AddToCell, MergeToCell>;
 
 // Holds if the column's newest cell has the value `equals`; or, with no `equals`, if the column has no cell.
 struct Condition {
@@ -96,13 +109,15 @@ struct RowChange {
   std::optional<Condition> condition;
   std::vector<Mutation> mutations;
   std::vector<Mutation> otherwise;
-  TT_FIELDS(row, condition, mutations, otherwise);
+  // In place of `condition`: holds if it outputs any cell. It is given the whole row, with every family.
+  std::optional<Filter> predicate;
+  TT_FIELDS(row, condition, mutations, otherwise, predicate);
 
   bool operator==(const RowChange&) const = default;
 };
 
 struct ChangeResult {
-  bool matched = true;      // False only if there was a condition and it did not hold.
+  bool matched = true;      // False only if there was a condition or a predicate, and it did not hold.
   std::vector<Cell> cells;  // The last that Increment or Append wrote to each column, in a Row's order.
   TT_FIELDS(matched, cells);
 

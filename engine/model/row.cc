@@ -16,9 +16,7 @@ const Cell* Row::Find(std::string_view family, std::string_view qualifier) const
 
 ByteCount Row::Size() const {
   ByteCount size = key.size();
-  for (const Cell& cell : cells) {
-    size += cell.family.size() + cell.qualifier.size() + sizeof cell.timestamp + cell.value.size();
-  }
+  for (const Cell& cell : cells) size += cell.Size();
   return size;
 }
 
@@ -29,7 +27,7 @@ absl::Status Validate(const ReadOptions& options, const Schema& schema) {
                     kMaxFamilies));
   }
   for (const std::string& family : options.families) RETURN_IF_ERROR(schema.Require(family).status());
-  return absl::OkStatus();
+  return options.filter ? Validate(*options.filter, schema) : absl::OkStatus();
 }
 
 std::string EncodeCounter(int64_t count) {

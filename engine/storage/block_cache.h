@@ -4,6 +4,8 @@
 
 #include "engine/runtime/link.h"
 #include "engine/runtime/units.h"
+#include "engine/storage/counters.h"
+#include "engine/storage/settings.h"
 
 namespace tabletop::storage {
 
@@ -19,6 +21,9 @@ class BlockCache {
   };
 
   explicit BlockCache(ByteCount capacity) : capacity_(capacity) {}
+  explicit BlockCache(const Settings& settings) : capacity_(settings.block_cache_size) {}
+
+  const Counters& counters() const { return counters_; }
 
   // Null if it is not cached.
   std::shared_ptr<const Block> Find(Slot& slot);
@@ -31,6 +36,7 @@ class BlockCache {
  private:
   ByteCount capacity_;
   ByteCount used_ = 0;
+  Counters counters_;
   Link by_last_use_;
 };
 

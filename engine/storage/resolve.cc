@@ -77,6 +77,8 @@ class Draft {
     });
   }
 
+  absl::Status operator()(const auto&) { return absl::UnimplementedError("aggregates"); }
+
   void MoveInto(Resolution& resolution) {
     RowEdit& edit = resolution.edit;
     edit.tombstones = std::move(wide_tombstones_);

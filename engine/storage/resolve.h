@@ -1,6 +1,8 @@
 // From what a client asks for to what is logged. Each function here takes a change that has passed Validate.
 #pragma once
 
+#include <memory>
+
 #include "engine/model/mutation.h"
 #include "engine/storage/row_edit.h"
 
@@ -10,7 +12,16 @@ namespace tabletop::storage {
 // reading it and applying the edit.
 bool NeedsRead(const RowChange& change, const Schema& schema);
 
-// The least that such a change needs to have read.
+// What Store::ReadBasis found out for one change. Keep it until the edit is applied: while it lives, merges spare the
+// cells that the edit may uncover.
+struct Basis {
+  bool matched = true;  // Whether the condition or predicate holds.
+  Row row;              // The cells that the mutations depend on.
+  Timestamp horizon = 0;
+  std::shared_ptr<const void> hold;
+};
+
+// Going away: use Store::ReadBasis.
 ReadOptions ReadNeeded(const RowChange& change);
 
 struct Resolution {
@@ -18,8 +29,12 @@ struct Resolution {
   ChangeResult result;
 };
 
-// Runs the mutations in order over `current`, which may be left empty unless NeedsRead. FAILED_PRECONDITION if one
+// Runs the mutations in order over `basis`, which may be left empty unless NeedsRead. FAILED_PRECONDITION if one
 // increments what is not a counter, or if the values that they make pass limits.h.
+// `change` must be valid under `schema`: if that may have changed during the read, Validate again.
+absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
+                                   Timestamp server_time);
+// Going away: give a Basis.
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Row& current, Stamp stamp,
                                    Timestamp server_time);
 

@@ -12,6 +12,7 @@ namespace tabletop::storage {
 struct Settings {
   ByteCount block_size = 8 * kKiB;         // Before compression.
   ByteCount block_cache_size = 64 * kMiB;  // For one server.
+  ByteCount scan_cache_size = 16 * kMiB;   // Likewise.
   int64_t compression_level = 1;           // zstd's; 0 does not compress.
   int64_t compaction_min_files = 4;        // A compaction is worth its cost if it merges at least this many SSTables,
   double compaction_growth = 2.5;          // which together are this many times the largest of them.

@@ -7,11 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/model/row_set.h"
 #include "engine/runtime/env.h"
 #include "engine/storage/compaction_picker.h"
 #include "engine/storage/layers.h"
 #include "engine/storage/merge.h"
+#include "engine/storage/resolve.h"
 #include "engine/storage/row_edit.h"
+#include "engine/storage/row_stream.h"
 #include "engine/storage/scan.h"
 #include "engine/storage/settings.h"
 
@@ -30,26 +33,44 @@ namespace tabletop::storage {
 // read's result depends on any of it.
 class Store {
  public:
-  // `sstables` are oldest first.
+  // `sstables` are oldest first. To join two neighbours, flush both and give one's SSTables after the other's, each
+  // with the range that it had there, and the later of their horizons.
   Store(Env& env, const Settings& settings, Schema schema, KeyRange range, std::vector<SstableRef> sstables = {});
   Store(Store&&) = default;
 
-  // These three references last until the next Freeze, Install or Split.
+  // These three references last until the next Freeze, Install, Split, SetSchema or AdvanceHorizon.
   const Schema& schema() const { return layers_->schema; }
   const KeyRange& range() const { return layers_->range; }
   const std::vector<SstableRef>& sstables() const { return layers_->sstables; }
   // No put or tombstone that it has ever held had a higher stamp.
   Stamp LastStamp() const { return layers_->LastStamp(); }
 
+  // For the reads and merges that start from now on. A dropped family's cells are gone at once, and edits that were
+  // resolved under an earlier schema may still be applied. Loosening a rule may uncover cells that the old one had
+  // collected, if they are still stored.
+  void SetSchema(Schema schema);
+
+  // The time from which rules measure cells' ages. It starts at 0, and a lower one is ignored. Reads and merges act on
+  // it at once, so store it durably first, and give it to the tablet's next Store before that is used.
+  void AdvanceHorizon(Timestamp horizon);
+  Timestamp horizon() const;
+
   // A row's edits must come in the order of their stamps, though replaying the latest of them again is harmless. An
   // edit outside the range is ignored, so the child of a split can replay its parent's log.
   void Apply(const RowEdit& edit);
 
-  // A read sees the edits applied before it starts and no later ones, and may outlive the Store. A row that does not
-  // exist has no cells. OUT_OF_RANGE for a row outside the range; NOT_FOUND for an unknown family.
+  // A read sees the edits applied before it starts and no later ones, and may outlive the Store. It validates its
+  // options itself. A file that cannot be read gives DATA_LOSS or UNAVAILABLE; any other error is the request's own.
+  //
+  // A row that does not exist has no cells. OUT_OF_RANGE for a row outside the range, and FAILED_PRECONDITION if what
+  // is read of it passes kMaxRowSize.
   Task<absl::StatusOr<Row>> ReadRow(std::string_view key, const ReadOptions& options = {}) const;
-  // Whole rows of the part of `range` that is here, until there are `row_limit` or their sizes reach `byte_limit` (0 is
-  // no limit). It also stops after a bounded amount of work, perhaps with no rows, but always makes progress.
+  // Those of `rows` that are here, up to `row_limit` of them (0 is no limit).
+  absl::StatusOr<RowStream> Read(const RowSet& rows, ReadOptions options, Order order = Order::kAscending,
+                                 uint64_t row_limit = 0) const;
+  // What Resolve needs to know of the row, for a change that NeedsRead and has passed Validate under schema().
+  Task<absl::StatusOr<Basis>> ReadBasis(const RowChange& change) const;
+  // Going away: use Read.
   Task<absl::StatusOr<ScanResult>> Scan(const KeyRange& range, const ReadOptions& options, size_t row_limit,
                                         ByteCount byte_limit) const;
 
@@ -69,6 +90,9 @@ class Store {
   // Replaces the merge's inputs with its output.
   void Install(const Merge& merge, SstableRef output);
 
+  // Ascending keys about `spacing` bytes apart, and last the range's end with the whole size. Offsets count from the
+  // range's start. It reads no file, and walks the memtables.
+  std::vector<KeySample> SampleKeys(ByteCount spacing) const;
   // A row near the middle, with data before it; nothing if no two rows are known. It walks the memtables.
   std::optional<std::string> SplitKey() const;
   // Freezes the memtable, gives away the rows before `key`, and keeps the rest. Both halves keep every SSTable and
