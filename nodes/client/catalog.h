@@ -9,12 +9,19 @@ namespace tabletop::client {
 
 // Tablets' descriptors, wherever they are kept: the root's in the lock cell, and the others in the level above.
 // The master and the tablet servers change them only through this.
+//
+// A row is never removed, and its version only rises, through all the tablets that come to end at its key. Every change
+// is conditional on the version, so one that arrives late does nothing.
 class Catalog {
  public:
   explicit Catalog(Client& client) : client_(client) {}
 
-  // The descriptor now in the row that `tablet` was in. NOT_FOUND if there is none.
-  Task<absl::StatusOr<Descriptor>> Reread(const Descriptor& tablet);
+  Client& client() const { return client_; }
+
+  // The descriptor of the tablet that ends at `end`. NOT_FOUND if there is none.
+  Task<absl::StatusOr<Descriptor>> Read(TableId table, std::string end);
+  // The version that a new tablet which ends at `end` must start with.
+  Task<absl::StatusOr<uint64_t>> FirstVersionAt(TableId table, std::string end);
 
   // Visits the level's tablets in order. ABORTED if those of some table did not tile its keys, as when the scan has
   // met a split, merge, creation or drop part-way. The left half of an unfinished split counts as there, but is not
@@ -33,11 +40,24 @@ class Catalog {
   // Gives the left half of a committed split its own row. Whoever finds `split_off` set may do this.
   Task<absl::Status> FinishSplit(Descriptor& tablet);
 
+  // Takes the descriptor out of the row, unless the row has changed since that version. Says whether it had not.
+  Task<bool> Retire(TableId table, RowVersion row);
+
  private:
-  // Stores `tablet` if the row is still one version behind it, and gives what the row then holds.
-  Task<Descriptor> Swap(const Descriptor& tablet);
-  Task<absl::StatusOr<Descriptor>> TrySwapRoot(const Descriptor& tablet);
-  Task<absl::StatusOr<Descriptor>> TrySwapRow(const Descriptor& tablet);
+  // What a row holds. One that is retired has no descriptor, and one that is absent is also at version 0.
+  struct Contents {
+    uint64_t version = 0;
+    std::string descriptor;
+
+    bool operator==(const Contents&) const = default;
+  };
+
+  Task<absl::StatusOr<Contents>> ReadContents(TableId table, const std::string& end);
+  Task<bool> Store(const Descriptor& tablet);
+  // Stores `next` if the row is still one version behind it, and says whether the row then holds `next`.
+  Task<bool> Swap(TableId table, const std::string& end, Contents next);
+  Task<absl::StatusOr<bool>> TrySwapRoot(const Contents& next);
+  Task<absl::StatusOr<bool>> TrySwapRow(TableId table, const std::string& end, const Contents& next);
   Time Deadline() const;
 
   Client& client_;

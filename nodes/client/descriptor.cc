@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/runtime/check.h"
 #include "engine/runtime/codec.h"
 #include "engine/runtime/describe.h"
@@ -19,7 +21,7 @@ Descriptor Descriptor::Fresh(TableId table, std::string_view table_name, TabletI
 
 Descriptor Descriptor::Sharing(TableId table, std::string_view table_name, TabletId id, const Descriptor& source) {
   Descriptor tablet = Fresh(table, table_name, id, source.range);
-  tablet.sstables = source.sstables;
+  tablet.sstables = source.OwnSstables();
   tablet.flushed = source.flushed;
   tablet.horizon = source.horizon;
   return tablet;
@@ -30,10 +32,33 @@ Descriptor Descriptor::LeftHalf() const {
   Descriptor left = *this;
   left.id = split_off->id;
   left.range = {split_off->start, range.start};
-  left.version = 1;
+  left.version = split_off->version;
   left.file_floor = 0;
   left.split_off.reset();
   return left;
+}
+
+// A file that the two once shared may still hold rows that the other has since deleted, hence OwnSstables. Completions
+// are stored in the files, and so come along.
+Descriptor Descriptor::Absorbing(const Descriptor& left) const {
+  TT_CHECK(left.table == table && left.range.end == range.start && left.redo.empty() && redo.empty());
+  Descriptor merged = *this;
+  merged.range.start = left.range.start;
+  merged.sstables = left.OwnSstables();
+  for (SstableRef& ref : OwnSstables()) merged.sstables.push_back(std::move(ref));
+  merged.flushed = std::max(flushed, left.flushed);
+  merged.horizon = std::max(horizon, left.horizon);
+  merged.compacted = std::min(compacted, left.compacted);
+  merged.absorbed = left.row();
+  return merged;
+}
+
+std::vector<SstableRef> Descriptor::OwnSstables() const {
+  std::vector<SstableRef> own;
+  for (const SstableRef& ref : sstables) {
+    if (KeyRange part = ref.range.Intersect(range); !part.empty()) own.push_back({ref.path, std::move(part)});
+  }
+  return own;
 }
 
 std::string Descriptor::Name() const {

@@ -61,7 +61,17 @@ struct SstableRef {
 struct SplitOff {
   TabletId id;
   std::string start;
-  TT_FIELDS(id, start);
+  uint64_t version = 0;  // Its first: one more than that of any retired row whose place it takes.
+  TT_FIELDS(id, start, version);
+};
+
+// One version of the row that describes the tablet which ends at `end`.
+struct RowVersion {
+  std::string end;
+  uint64_t version = 0;
+  TT_FIELDS(end, version);
+
+  bool operator==(const RowVersion&) const = default;
 };
 
 // All that is durable about a tablet, apart from its data. It is stored whole in one row, and every change to it is
@@ -82,14 +92,20 @@ struct Descriptor {
   Stamp flushed;                     // Every write up to this one is in the SSTables.
   uint64_t file_floor = 0;           // The owner will register no more files of this epoch with a lower number.
 
-  std::optional<SplitOff> split_off;  // Until the left half has a row of its own.
-  std::string trouble;                // Why the last owner could not open it, if so.
-
   // The time by which rules on age judge cells, in reads and compactions alike. It never retreats.
   Timestamp horizon = 0;
 
-  TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor,
-            split_off, trouble, horizon);
+  std::optional<SplitOff> split_off;   // Until the left half has a row of its own.
+  std::optional<RowVersion> joining;   // The right neighbour that may absorb it, but only from that version.
+  std::optional<RowVersion> absorbed;  // The left neighbour that it has absorbed, until that row is retired.
+
+  // Hints.
+  std::string trouble;          // Why the last owner could not open it, if so.
+  std::vector<uint32_t> homes;  // The hosts that had most of its largest SSTable, when that was written.
+  WallTime compacted;           // Its last major compaction, or else its first load.
+
+  TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor, horizon,
+            split_off, joining, absorbed, trouble, homes, compacted);
 
   // A tablet of a new table: empty, and waiting for an owner.
   static Descriptor Fresh(TableId table, std::string_view table_name, TabletId id, KeyRange range);
@@ -97,6 +113,11 @@ struct Descriptor {
   static Descriptor Sharing(TableId table, std::string_view table_name, TabletId id, const Descriptor& source);
   // What `split_off` stands for.
   Descriptor LeftHalf() const;
+  // What it becomes by taking over the rows of its left neighbour. Both must have been unloaded.
+  Descriptor Absorbing(const Descriptor& left) const;
+  // Its SSTables, less the parts that it has split off.
+  std::vector<SstableRef> OwnSstables() const;
+  RowVersion row() const { return {range.end, version}; }
   // `rows ["a", "m") of table "t"`.
   std::string Name() const;
 };

@@ -15,6 +15,7 @@ Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Clien
     : endpoint_(endpoint),
       env_(endpoint.env()),
       settings_(settings),
+      tables_(client.cell(), [this] { LaneOf(Level::kUser).stale.Raise(); }),
       request_timeout_(client.settings().request_timeout),
       catalog_(client),
       roster_(client.cell()),
@@ -63,7 +64,11 @@ void Assigner::Inspect(Descriptor tablet, std::vector<Descriptor>& movable) {
   if (in_hand_.contains(tablet.id)) return;
   if (!tablet.claimed || !roster_.Has(tablet.owner.id)) {
     scope_.Spawn(Pursue(tablet, Recover(tablet)));
-  } else if (!tablet.split_off) {
+  } else if (tablet.split_off) {
+    return;
+  } else if (tables_.IsDropped(tablet)) {
+    scope_.Spawn(Pursue(tablet, Discard(tablet)));
+  } else {
     movable.push_back(std::move(tablet));
   }
 }
@@ -110,6 +115,7 @@ Task<absl::Status> Assigner::Recover(Descriptor tablet) {
     CO_RETURN_IF_ERROR(co_await catalog_.FinishSplit(tablet));
     LaneOf(level).stale.Raise();
   }
+  if (tables_.IsDropped(tablet)) co_return co_await Retire(std::move(tablet));
   const std::optional<Server> to = balance_.Emptiest(roster_.servers(), env_.Now(), env_.random());
   if (!to) co_return absl::UnavailableError("there are no tablet servers");
   balance_.Add(level, to->id, +1);
@@ -128,7 +134,7 @@ Task<absl::Status> Assigner::Move(Descriptor tablet, Server to) {
     Probe<"master.unload-inconclusive">(env_);
     if (absl::IsDeadlineExceeded(unloaded.status()) && Planted<"reassign-before-close">()) {
       CO_RETURN_IF_ERROR(co_await fencer_.Fence(client::LogOf(from.id, tablet.table)));
-      unloaded = co_await catalog_.Reread(tablet);
+      unloaded = co_await catalog_.Read(tablet.table, tablet.range.end);
     }
     if (absl::IsUnavailable(unloaded.status()) && Planted<"assign-before-log-recovery">()) {
       unloaded = tablet, unloaded->redo.clear();
@@ -136,6 +142,18 @@ Task<absl::Status> Assigner::Move(Descriptor tablet, Server to) {
   }
   CO_RETURN_IF_ERROR(unloaded.status());
   co_return co_await Assign(*std::move(unloaded), to);
+}
+
+Task<absl::Status> Assigner::Discard(Descriptor tablet) {
+  const Semaphore::Permit worker = co_await LaneOf(Level::kUser).workers.Acquire();
+  CO_ASSIGN_OR_RETURN(tablet, co_await Ask(tablet.owner, client::UnloadRequest{tablet.id, tablet.epoch}));
+  co_return co_await Retire(std::move(tablet));
+}
+
+Task<absl::Status> Assigner::Retire(Descriptor tablet) {
+  if (!co_await catalog_.Retire(tablet.table, tablet.row())) co_return absl::AbortedError("the tablet has changed");
+  env_.Emit(client::TabletRetired{tablet.table, tablet.id});
+  co_return absl::OkStatus();
 }
 
 Task<absl::Status> Assigner::Assign(Descriptor tablet, Server to) {

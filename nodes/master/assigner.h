@@ -9,6 +9,7 @@
 #include "nodes/master/fence.h"
 #include "nodes/master/roster.h"
 #include "nodes/master/settings.h"
+#include "nodes/master/table_roll.h"
 
 namespace tabletop::master {
 
@@ -20,6 +21,8 @@ class Assigner {
 
   // Has every level read again soon.
   void Resurvey();
+  // Tell this of each drop. The tablets of the tables that it calls dropped are unloaded and retired.
+  TableRoll& table_roll() { return tables_; }
 
  private:
   using Descriptor = client::Descriptor;
@@ -44,6 +47,8 @@ class Assigner {
 
   Task<absl::Status> Recover(Descriptor tablet);
   Task<absl::Status> Move(Descriptor tablet, Server to);
+  Task<absl::Status> Discard(Descriptor tablet);
+  Task<absl::Status> Retire(Descriptor tablet);
   Task<absl::Status> Assign(Descriptor tablet, Server to);
   template <typename Request>
   Task<absl::StatusOr<typename Request::Reply>> Ask(Server server, const Request& request);
@@ -51,6 +56,7 @@ class Assigner {
   rpc::Endpoint& endpoint_;
   Env& env_;
   const Settings& settings_;
+  TableRoll tables_;
   Duration request_timeout_;
   client::Catalog catalog_;
   Roster roster_;

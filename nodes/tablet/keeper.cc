@@ -95,7 +95,7 @@ Task<> Keeper::Split(std::string key) {
   env_.Emit(client::SplitStarted{descriptor_.id});
   const client::TabletId left_id{env_.random().Next()};
   co_await Commit(std::nullopt,
-                  [&](Descriptor& next) { next.split_off = {left_id, std::exchange(next.range.start, key)}; });
+                  [&](Descriptor& next) { next.split_off = {left_id, std::exchange(next.range.start, key), 1}; });
   Descriptor left = descriptor_.LeftHalf();
   co_await ExitUnless(co_await context_.catalog.FinishSplit(descriptor_));
 
@@ -156,7 +156,8 @@ Task<> Keeper::Commit(std::optional<Output> output, absl::FunctionRef<void(Descr
 
   absl::Status updated = co_await context_.catalog.Update(descriptor_);
   while (!updated.ok() && output && Planted<"zombie-compaction-commits">()) {
-    descriptor_.version = (co_await context_.catalog.Reread(descriptor_)).value_or(descriptor_).version;
+    descriptor_.version =
+        (co_await context_.catalog.Read(descriptor_.table, descriptor_.range.end)).value_or(descriptor_).version;
     updated = co_await context_.catalog.Update(descriptor_);
   }
   co_await ExitUnless(updated);
