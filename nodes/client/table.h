@@ -54,17 +54,35 @@ struct FamilyAccess {
 
 enum class TableState { kCreating, kReady, kDropped };
 
+using SnapshotId = Id<struct SnapshotTag>;
+
+// What a new table's tablets are made from: split keys, or else a snapshot.
+struct Origin {
+  std::vector<std::string> splits;
+  std::string snapshot_name;
+  SnapshotId snapshot;
+  TT_FIELDS(splits, snapshot_name, snapshot);
+};
+
 // What the lock cell knows of a table.
 struct TableInfo {
+  static constexpr const char* kDirectory = "/directory/tables/";
+
   TableId id;
   uint64_t version = 0;  // Rises with each alteration, and when the table is dropped.
   TableState state = TableState::kCreating;
   Schema schema;
   std::map<FamilyId, FamilyAccess> access;  // Only of the families that are not open to all, so mostly empty.
   AccessList administrators;                // Who may alter, compact, snapshot and drop it.
+
+  Origin origin;             // Kept until it is ready.
+  bool unannounced = false;  // Some tablet server may still act on an earlier version.
   uint64_t creation = 0;
   std::vector<std::string> initial_splits;
-  TT_FIELDS(id, version, state, schema, access, administrators, creation, initial_splits);
+  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced, creation, initial_splits);
+
+  // Whether the master has finished with the last change.
+  bool settled() const { return state == TableState::kReady && !unannounced; }
 
   // All that is left of a table that has been dropped.
   static TableInfo Dropped(TableId id) { return {.id = id, .version = UINT64_MAX, .state = TableState::kDropped}; }
@@ -95,6 +113,10 @@ std::string IndexKey(TableId table, std::string_view end);
 // The rows that describe `table` from the tablet that holds `row` onwards.
 KeyRange IndexRangeFrom(TableId table, std::string_view row);
 
+// The rule is the same for the names of both kinds, "table" and "snapshot".
+absl::Status ValidateName(std::string_view kind, std::string_view name);
+// NOT_FOUND.
+absl::Status NoSuch(std::string_view kind, std::string_view name);
 absl::Status ValidateTableName(std::string_view name);
 
 }  // namespace tabletop::client
