@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/model/mutation.h"
+#include "engine/model/row_set.h"
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/scope.h"
 #include "engine/runtime/seam.h"
@@ -32,7 +33,13 @@ bool IsPermanent(const absl::Status& status);
 absl::Status GiveUp(const absl::Status& obstacle, bool ever_sent);
 
 // Reads and writes tables. Each row is linearizable. A call follows its row through splits, moves and failures until
-// its deadline, and its error then gives the last obstacle. Any number of calls may run at once.
+// its deadline, and its error then gives the last obstacle. Any number of calls may run at once. A table is named
+// anew by each call, so one that has been dropped gives NOT_FOUND, and one made again under its name is the new one.
+//
+// A call that lacks any of the access that it needs gives PERMISSION_DENIED, and does nothing:
+//   - a read needs to read the families that its options name, or all of them if they name none;
+//   - a mutation needs to write its family, or all of them for DeleteRow; both of a change's lists count;
+//   - a Condition, Increment or Append also needs to read its family, and a predicate all of them.
 class Client {
  public:
   Client(rpc::Endpoint& endpoint, const Config& config);
@@ -52,6 +59,21 @@ class Client {
 
   // Takes effect at most once, however often it has to be sent. The root and METADATA can be read, but not changed.
   Task<absl::StatusOr<ChangeResult>> Mutate(std::string_view table, RowChange change, Time deadline);
+
+  // Each change is atomic, takes effect at most once, and gets the status that Mutate would give it. They apply in any
+  // order, even on one row. A batch with more than kMaxMutations mutations in all is refused whole.
+  Task<std::vector<absl::Status>> MutateRows(std::string_view table, std::vector<RowChange> changes, Time deadline);
+
+  // Deletes every row of the range that is there throughout the call. It is not atomic across rows, so after an error
+  // some may be gone. It needs to read and write every family.
+  Task<absl::Status> DeleteRange(std::string_view table, KeyRange range, Time deadline);
+  // The same for the rows whose keys begin with `prefix`, which may not be empty.
+  Task<absl::Status> DeletePrefix(std::string_view table, std::string prefix, Time deadline);
+
+  // Ascending keys: the end of each tablet, and others within it about `spacing` bytes apart. The last is empty, and
+  // stands for the table's end. It needs to read every family.
+  Task<absl::StatusOr<std::vector<KeySample>>> SampleKeys(std::string_view table, Time deadline,
+                                                          ByteCount spacing = 64 * kMiB);
 
   // These two send `request` until it gets an answer, or an error that a retry cannot cure (INVALID_ARGUMENT,
   // NOT_FOUND, ALREADY_EXISTS, FAILED_PRECONDITION, OUT_OF_RANGE or PERMISSION_DENIED). It must be safe to repeat.
@@ -135,16 +157,37 @@ Task<absl::StatusOr<typename Request::Reply>> Client::CallMaster(const Request& 
   co_return GiveUp(obstacle, /*ever_sent=*/true);
 }
 
+struct Query {
+  std::string table;
+  RowSet rows = RowSet::All();
+  ReadOptions options;
+  bool reversed = false;   // Keys descend; the cells of a row keep their order.
+  uint64_t row_limit = 0;  // Counts the rows that are returned; 0 is none.
+};
+
+// Some rows, of which the first and the last may be parts. Cells are always whole.
+struct Piece {
+  // The row that the last piece left open was lost with its server. Discard what came of it: if it still exists, it
+  // comes again from its first cell.
+  bool reset = false;
+  // If the last piece left a row open, and there is no reset, the first of these goes on with it, perhaps by no cells.
+  std::vector<Row> rows;
+  bool open = false;  // The last of them may have more cells.
+};
+
 // Reads a range of rows in order, a batch at a time. Each row is read atomically, and a row that is there throughout
 // comes exactly once; the scan as a whole is not a snapshot.
 class Scanner {
  public:
+  Scanner(Client& client, Query query);
   // A `row_limit` of 0 is none.
   Scanner(Client& client, std::string table, KeyRange range, ReadOptions options = {}, uint64_t row_limit = 0);
 
   bool done() const { return done_; }
   // The next rows; none only when the scan is done. After an error it may be called again.
   Task<absl::StatusOr<std::vector<Row>>> Next(Time deadline);
+  // The same in bounded memory, for rows of any width. It has no rows only on a reset, or when the scan is done.
+  Task<absl::StatusOr<Piece>> NextPiece(Time deadline);
 
  private:
   Client& client_;
