@@ -35,6 +35,19 @@ Duration Channel::Timeout(ByteCount bytes) const {
   return std::max(TimeAllowed(settings_, bytes), std::min(4 * usual_latency_, settings_.patience / 2));
 }
 
+Duration Channel::Par(ByteCount bytes) const {
+  const Duration transfer = TimeAllowed(settings_, bytes) - TimeAllowed(settings_, 0);
+  return std::max(settings_.chunk_timeout / 20, kLag * brisk_latency_) + transfer;
+}
+
+bool Channel::NoteAppend(ByteCount bytes, Duration latency) {
+  constexpr ByteCount kSmall = 16 * kKiB;
+  NoteLatency(latency);
+  if (latency > Par(bytes)) return false;
+  if (bytes <= kSmall) brisk_latency_ += (latency - brisk_latency_) / 8;
+  return true;
+}
+
 bool Channel::MayPass(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) || absl::IsResourceExhausted(status) ||
          absl::IsAborted(status);

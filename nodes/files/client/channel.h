@@ -37,11 +37,20 @@ class Channel {
   Duration Timeout(ByteCount bytes) const;
   void NoteLatency(Duration latency) { usual_latency_ += (latency - usual_latency_) / 8; }
 
+  // A far tighter bound: an append that takes longer has met a replica that lags behind this process's others.
+  Duration Par(ByteCount bytes) const;
+  // Of an append that succeeded. Gives whether it was within par.
+  bool NoteAppend(ByteCount bytes, Duration latency);
+  // Doubles par, in case every chunkserver is slow. Quick appends bring it down again.
+  void RelaxPar() { brisk_latency_ = 2 * Par(0) / kLag; }
+
  private:
   struct Suspicion {
     Address server;
     Time until;
   };
+
+  static constexpr int kLag = 8;  // Par is this many brisk appends.
 
   static bool MayPass(const absl::Status& status);
   static absl::Status GiveUp(const absl::Status& last);
@@ -54,6 +63,7 @@ class Channel {
   Tick seen_;
   std::vector<Suspicion> suspicions_;  // Oldest first.
   Duration usual_latency_{};
+  Duration brisk_latency_{};  // Of small appends that were within par.
 };
 
 template <typename Request>

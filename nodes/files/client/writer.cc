@@ -64,29 +64,34 @@ Task<absl::Status> Writer::AppendPiece(std::string_view& rest) {
   }
 }
 
-// One lost message is no reason to leave a chunk, so a silent chain gets a second chance.
+// One lost message is no reason to leave a chunk, so a silent chain gets a second chance. A chain that lags is
+// held to par at the first try, because it is a time-out that shows which replica is to blame.
 Task<AppendResult> Writer::Send(std::string_view piece, Duration timeout) {
   constexpr int kMaxLateAppends = 3;
   if (chunk_.chain.empty()) co_return AppendResult{Verdict::kFenced};
+  const Duration first = progress_.lagging ? std::min(timeout, channel_.Par(piece.size())) : timeout;
   AppendToChunk request{
-      .chunk = chunk_.id, .offset = progress_.length, .timeout = timeout, .bytes{piece}, .priority = chunk_.priority};
+      .chunk = chunk_.id, .offset = progress_.length, .timeout = first, .bytes{piece}, .priority = chunk_.priority};
   request.chain.reserve(kCopies);
   for (const Server& replica : chunk_.chain) request.chain.push_back({replica.address, replica.run});
   const Address head = request.chain.front().address;
   const Time start = channel_.env().Now();
 
-  AppendResult result = AppendResult::From(co_await channel_.endpoint().Call(head, request, timeout), head);
+  AppendResult result = AppendResult::From(co_await channel_.endpoint().Call(head, request, first), head);
   if (result.verdict == Verdict::kSilent) {
     if (++progress_.late_appends == kMaxLateAppends) {
       Probe<"files.slow-replica-left">(channel_.env());
       Abandon(result);
+      channel_.RelaxPar();
     }
-    request.timeout *= 2;
+    request.timeout = 2 * timeout;
     result = AppendResult::From(co_await channel_.endpoint().Call(head, request, request.timeout), head);
   } else {
     progress_.late_appends = 0;
   }
-  if (result.verdict == Verdict::kSynced) channel_.NoteLatency(channel_.env().Now() - start);
+  if (result.verdict == Verdict::kSynced) {
+    progress_.lagging = !channel_.NoteAppend(piece.size(), channel_.env().Now() - start);
+  }
   co_return result;
 }
 

@@ -32,6 +32,7 @@ class Writer {
   struct Progress {
     ByteCount length = 0;
     ByteCount footprint = 0;  // On a replica's disk, where each append starts a sector.
+    bool lagging = false;     // The last append was over par.
     int late_appends = 0;     // In a row.
     bool abandoned = false;
     Address silent;  // The replica to blame for that, if it did not answer.
