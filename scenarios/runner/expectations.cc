@@ -13,15 +13,17 @@ constexpr uint64_t kSeedsForProbes = 8;
 }  // namespace
 
 Verdict CheckBounds(const std::vector<spec::Bound>& bounds, const Result& result) {
+  std::vector<std::string> held;
   std::vector<std::string> broken;
   for (const spec::Bound& bound : bounds) {
     const double measured = result.Measure(bound.figure);
-    if (bound.Admits(measured)) continue;
+    const bool holds = bound.Admits(measured);
     const spec::Figure::Unit unit = spec::FindFigure(bound.figure)->unit;
-    broken.push_back(fmt::format("{} is {}, but the run gave {}", bound.key(), spec::FormatFigure(unit, bound.value),
-                                 spec::FormatFigure(unit, measured)));
+    (holds ? held : broken)
+        .push_back(fmt::format("{} is {}, {} the run gave {}", bound.key(), spec::FormatFigure(unit, bound.value),
+                               holds ? "and" : "but", spec::FormatFigure(unit, measured)));
   }
-  return {"expectations", broken.empty(), fmt::to_string(fmt::join(broken, "\n"))};
+  return {"expectations", broken.empty(), fmt::to_string(fmt::join(broken.empty() ? held : broken, "\n"))};
 }
 
 Verdict CheckProbes(const spec::Scenario& scenario, const Result& first,

@@ -62,6 +62,12 @@ struct Result {
   Duration max_latency{};
   double availability = 1;
   Duration longest_outage{};
+  // docs/scenarios.md defines these, under [expect].
+  Duration write_p99{};
+  double write_slowdown = 0;
+  Duration vacancy{};
+  Duration takeover{};
+  double imbalance = 0;
 
   bool beyond_budget = false;
   std::string budget_breach;  // What passed the fault budget, if anything did.
@@ -77,7 +83,7 @@ struct Result {
   std::vector<Outage> outages;
 
   TT_FIELDS(seed, digest, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
-            availability, longest_outage, beyond_budget, budget_breach, strikes, checks, counters, probes, reactions,
+            availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, beyond_budget, budget_breach, strikes, checks, counters, probes, reactions,
             outages);
 
   bool passed() const { return FirstFailure() == nullptr; }

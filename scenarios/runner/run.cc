@@ -12,7 +12,9 @@
 #include "scenarios/runner/chronicle.h"
 #include "scenarios/runner/deployment.h"
 #include "scenarios/runner/expectations.h"
+#include "scenarios/runner/occupancy.h"
 #include "scenarios/runner/trace.h"
+#include "scenarios/runner/write_meter.h"
 #include "scenarios/workloads/load.h"
 
 namespace tabletop::runner {
@@ -54,12 +56,15 @@ class Experiment {
 
   sim::Simulator simulator_{scenario_.seed, scenario_.cluster.topology(), scenario_.cluster.hardware};
   Chronicle chronicle_{simulator_};
+  Occupancy occupancy_;
+  WriteMeter writes_;
   faults::Injector injector_{simulator_};
   checks::Panel panel_{simulator_, config_};
   std::optional<workloads::Load> load_;
 
   Progress::Stage stage_ = Progress::Stage::kBooting;
   Time origin_;  // When the cluster first served.
+  double imbalance_ = 0;  // When the load stopped.
   uint64_t steps_ = 0;
   bool stopping_ = false;
 };
@@ -74,6 +79,8 @@ std::vector<Verdict> ToVerdicts(const std::vector<checks::Result>& results) {
 Experiment::Experiment(const spec::Scenario& scenario, const Options& options)
     : scenario_(scenario), options_(options) {
   simulator_.AddObserver(chronicle_);
+  simulator_.AddObserver(occupancy_);
+  simulator_.AddObserver(writes_);
   for (sim::Observer* observer : options.observers) simulator_.AddObserver(*observer);
   if (options.trace != nullptr) simulator_.AddObserver(trace_.emplace(*options.trace, config_.id));
   simulator_.SetMessageObserver(trace_ && options.trace_messages ? &*trace_ : options.message_observer);
@@ -83,7 +90,7 @@ Experiment::Experiment(const spec::Scenario& scenario, const Options& options)
   workloads.reserve(scenario.workloads.size());
   for (const spec::Workload& workload : scenario.workloads) workloads.push_back(workload.get());
   std::vector<history::Sink*> sinks = options.sinks;
-  sinks.push_back(&panel_);
+  sinks.insert(sinks.end(), {&panel_, &occupancy_, &writes_});
   if (options.history != nullptr) sinks.push_back(&history_.emplace(*options.history));
   load_.emplace(simulator_, config_, workloads, std::move(sinks));
 }
@@ -114,10 +121,13 @@ std::vector<Verdict> Experiment::RunStages() {
   origin_ = simulator_.Now();
   Begin(Progress::Stage::kRunning);
   chronicle_.Open();
+  occupancy_.CountLoadFrom(origin_ + scenario_.duration - scenario_.duration / 10);
+  writes_.MeasureFrom(origin_ + scenario_.expect.writes_from);
   panel_.ClusterServes();
   load_->Start();
   injector_.Start(scenario_.faults);
   simulator_.RunUntil([this] { return ShouldStop(); }, origin_ + scenario_.duration);
+  imbalance_ = occupancy_.Imbalance(simulator_.topology().machines());
   injector_.LiftAll();
   switchboard_.StopNudging();
   if (stopping_) return CutShort();
@@ -181,6 +191,11 @@ void Experiment::Measure(Result& result) const {
   result.beyond_budget = injector_.beyond_budget();
   result.budget_breach = injector_.budget_excess();
   chronicle_.WriteTo(result);
+  result.write_p99 = writes_.p99();
+  result.write_slowdown = writes_.slowdown();
+  result.vacancy = occupancy_.longest_vacancy();
+  result.takeover = occupancy_.longest_takeover();
+  result.imbalance = imbalance_;
 
   const workloads::Figures figures = load_->figures();
   result.ok = figures.ok;

@@ -18,6 +18,11 @@ constexpr Figure kFigures[] = {
     {"p50", kSeconds},
     {"p99", kSeconds},
     {"latency", kSeconds},
+    {"write_p99", kSeconds},
+    {"write_slowdown", kRatio},
+    {"vacancy", kSeconds},
+    {"takeover", kSeconds},
+    {"imbalance", kRatio},
     {"ok"},
     {"failed"},
     {"unknown"},
@@ -69,6 +74,7 @@ const Figure* FindFigure(std::string_view name) {
 
 absl::StatusOr<double> ParseFigure(Figure::Unit unit, std::string_view text) {
   if (unit == kShare) return ParseUpTo(1.0, text);
+  if (unit == kRatio) return ParseUpTo(1e9, text);
   if (unit == kBytes) return ParseUpTo(kMiB * kGiB, text);
   if (unit == kCount) return ParseUpTo<int64_t>(1'000'000'000'000'000, text);
   ASSIGN_OR_RETURN(const Duration duration, ParseUpTo(kForever, text));

@@ -10,7 +10,7 @@
 namespace tabletop::spec {
 
 struct Figure {
-  enum class Unit { kCount, kBytes, kSeconds, kShare };
+  enum class Unit { kCount, kBytes, kSeconds, kShare, kRatio };
 
   std::string_view name;
   Unit unit = Unit::kCount;

@@ -100,6 +100,7 @@ std::string FormatFault(const faults::Fault& fault) {
 
 std::string FormatExpectations(const Expectations& expect) {
   std::string lines;
+  if (expect.writes_from > 0s) lines += Line("writes_from", QuoteToml(FormatDuration(expect.writes_from)));
   for (const Bound& bound : expect.bounds) {
     lines += Line(bound.key(), Literal(FormatFigure(FindFigure(bound.figure)->unit, bound.value)));
   }

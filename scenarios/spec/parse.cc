@@ -186,7 +186,7 @@ absl::Status ReadFaults(const Node& list, Scenario& scenario) {
 
 absl::StatusOr<Bound> ReadBound(const Node& node) {
   Bound bound{.side = node.key.starts_with("min") ? Bound::Side::kMin : Bound::Side::kMax};
-  std::vector<std::string> known = {"probes"};
+  std::vector<std::string> known = {"probes", "writes_from"};
   for (const Figure& figure : Figures()) {
     bound.figure = figure.name;
     if (known.emplace_back(bound.key()) != node.key) continue;
@@ -204,6 +204,8 @@ absl::Status ReadExpectations(const Node& table, Scenario& scenario) {
   for (const Node& node : table.children) {
     if (node.key == "probes") {
       ASSIGN_OR_RETURN(scenario.expect.probes, ValuesOf(node));
+    } else if (node.key == "writes_from") {
+      RETURN_IF_ERROR(ReadKey(node, "in [expect]", {{node.key, Bounded{&scenario.expect.writes_from, 0s, kMaxDuration}}}));
     } else {
       ASSIGN_OR_RETURN(scenario.expect.bounds.emplace_back(), ReadBound(node));
     }

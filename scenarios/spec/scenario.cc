@@ -100,6 +100,12 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
   return std::nullopt;
 }
 
+std::optional<Problem> ReviewExpectations(const Scenario& scenario) {
+  if (scenario.expect.writes_from < scenario.duration) return std::nullopt;
+  return Blame("expect.writes_from", "no write starts from {} on, as the run ends at {}; move it, or raise duration",
+               FormatDuration(scenario.expect.writes_from), FormatDuration(scenario.duration));
+}
+
 std::optional<Problem> ReviewSite(SiteKind kind, std::string_view noun, std::string_view name, std::string key) {
   const std::vector<std::string_view>& declared = DeclaredSites(kind);
   if (std::ranges::binary_search(declared, name)) return std::nullopt;
@@ -131,7 +137,7 @@ std::vector<Setting> RandomParts::List() {
 }
 
 std::optional<Problem> FindProblem(const Scenario& scenario) {
-  for (const auto review : {ReviewCluster, ReviewWorkloads, ReviewFaults, ReviewSites}) {
+  for (const auto review : {ReviewCluster, ReviewWorkloads, ReviewFaults, ReviewExpectations, ReviewSites}) {
     if (auto problem = review(scenario)) return problem;
   }
   return std::nullopt;

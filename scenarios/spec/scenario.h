@@ -45,6 +45,7 @@ class Workload {
 // The [expect] table.
 struct Expectations {
   std::vector<Bound> bounds;
+  Duration writes_from{};  // When the figures `write_p99` and `write_slowdown` start to count.
   // Rare paths that the scenario exists to reach. It is stale when a few seeds in a row miss one.
   std::vector<std::string> probes;
 };

@@ -1,35 +1,11 @@
 #include "scenarios/workloads/figures.h"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 
 namespace tabletop::workloads {
 namespace {
 
 constexpr size_t kMaxDisruptions = 64;
-// The histogram has 64 buckets for each power of two.
-constexpr int kFineBits = 6;
-
-size_t BucketOf(Duration latency) {
-  const auto nanoseconds = static_cast<uint64_t>(latency.count());
-  const int shift = std::max(0, static_cast<int>(std::bit_width(nanoseconds)) - kFineBits - 1);
-  return (static_cast<size_t>(shift) << kFineBits) + (nanoseconds >> shift);
-}
-
-Duration MiddleOf(size_t bucket) {
-  const size_t shift = std::max<size_t>(bucket >> kFineBits, 1) - 1;
-  return Duration(((bucket - (shift << kFineBits)) << shift) + (size_t{1} << shift) / 2);
-}
-
-Duration Percentile(const std::vector<int64_t>& histogram, int64_t percent) {
-  int64_t rank = (std::accumulate(histogram.begin(), histogram.end(), int64_t{0}) * percent + 99) / 100;
-  for (size_t bucket = 0; bucket < histogram.size(); ++bucket) {
-    rank -= histogram[bucket];
-    if (rank <= 0) return MiddleOf(bucket);
-  }
-  return 0s;
-}
 
 // Outages come in the order of their ends.
 void AddOutage(Figures& figures, const std::string& row, Duration start, Duration end) {
@@ -65,12 +41,7 @@ void Meter::Finish(const history::Operation& operation) {
 void Meter::Charge(const history::Operation& operation) {
   const Duration latency = operation.end - operation.start;
   const bool ok = operation.outcome == history::Outcome::kOk;
-  if (ok) {
-    const size_t bucket = BucketOf(latency);
-    if (bucket >= latencies_.size()) latencies_.resize(bucket + 1);
-    ++latencies_[bucket];
-    figures_.max_latency = std::max(figures_.max_latency, latency);
-  }
+  if (ok) latencies_.Add(latency);
   if (!ok || latency > kPatience) {
     Duration& charged = charged_until_[operation.client];
     seconds_lost_ += Seconds(operation.end - std::max(operation.start, charged));
@@ -85,8 +56,9 @@ Figures Meter::Read(Duration now, double client_seconds) const {
   std::ranges::sort(unended);
   for (const auto& [start, row] : unended) AddOutage(figures, row, start, now);
 
-  figures.p50 = std::min(Percentile(latencies_, 50), figures.max_latency);
-  figures.p99 = std::min(Percentile(latencies_, 99), figures.max_latency);
+  figures.p50 = latencies_.Percentile(50);
+  figures.p99 = latencies_.Percentile(99);
+  figures.max_latency = latencies_.longest();
   if (client_seconds > 0) figures.availability = std::max(0.0, 1 - seconds_lost_ / client_seconds);
   return figures;
 }

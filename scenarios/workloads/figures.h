@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scenarios/history/operation.h"
+#include "scenarios/workloads/histogram.h"
 
 namespace tabletop::workloads {
 
@@ -61,7 +62,7 @@ class Meter : public history::Sink {
   void Charge(const history::Operation& operation);
 
   Figures figures_;
-  std::vector<int64_t> latencies_;  // A histogram.
+  Histogram latencies_;
   double seconds_lost_ = 0;
   absl::flat_hash_map<int64_t, Duration> charged_until_;      // By client, as the rows of a scan overlap.
   absl::flat_hash_map<std::string, Duration> waiting_since_;  // By row.

@@ -69,7 +69,8 @@ TEST(Runner, EveryFigureIsMeasuredAndCanBeBounded) {
                                                         "min_splits is 1, but the run gave 0\n"));
 
   Result ones{.simulated = 1s, .events = 1, .messages = 1, .ok = 1, .failed = 1, .unknown = 1, .strikes = {{}}};
-  ones.p50 = ones.p99 = ones.max_latency = ones.longest_outage = 1s;
+  ones.p50 = ones.p99 = ones.max_latency = ones.longest_outage = ones.write_p99 = ones.vacancy = ones.takeover = 1s;
+  ones.write_slowdown = ones.imbalance = 1;
   for (const auto& [counter, count] : result.counters) ones.counters[counter] = 1;
   for (const spec::Figure& figure : spec::Figures()) EXPECT_EQ(ones.Measure(figure.name), 1) << figure.name;
 }
