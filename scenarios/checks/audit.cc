@@ -16,6 +16,7 @@ Task<absl::Status> ReadDescriptors(Audit& audit) {
     for (client::Scanner scanner(audit.client, std::string(index), {}); !scanner.done();) {
       CO_ASSIGN_OR_RETURN(const std::vector<Row> rows, co_await scanner.Next(audit.Deadline()));
       for (const Row& row : rows) {
+        if (client::IsRetired(row)) continue;
         CO_ASSIGN_OR_RETURN(audit.tablets.emplace_back(), client::DecodeDescriptor(row));
       }
     }

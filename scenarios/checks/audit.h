@@ -23,7 +23,8 @@ struct Audit {
 
   // For a check's own calls. No fault reaches it.
   client::Client& client;
-  // The root's, then METADATA's, then users', each in the order of their rows. They are not a snapshot.
+  // The root's, then METADATA's, then users', each in the order of their rows, less those that are retired. They
+  // are not a snapshot.
   std::vector<client::Descriptor> tablets;
   // If not OK, the rest of them could not be read.
   absl::Status status;

@@ -56,6 +56,7 @@ Deeds DeedsOfMaster(const Event& event) {
     return {{"logs_fenced", "the master fenced a commit log", "the master fenced {} commit logs"}};
   }
   if (event.As<client::MoveStarted>() != nullptr) return {{"moves"}};
+  if (event.As<client::TabletsMerged>() != nullptr) return {{"merges"}};
   if (const auto* collected = event.As<client::GarbageCollected>()) {
     return {{.counter = "files_collected", .amount = collected->files}};
   }
@@ -71,7 +72,12 @@ Deeds DeedsOfTablets(const Event& event) {
     return {{"failed_loads", "{} failed to load a tablet", "{} tries to load a tablet failed"}};
   }
   if (event.As<client::TabletFlushed>() != nullptr) return {{"flushes"}};
-  if (event.As<client::TabletCompacted>() != nullptr) return {{"compactions"}};
+  if (const auto* sorted = event.As<client::SegmentSorted>()) {
+    return {{.counter = "log_bytes_sorted", .amount = sorted->bytes}};
+  }
+  if (const auto* compacted = event.As<client::TabletCompacted>()) {
+    return {{"compactions"}, {.counter = "major_compactions", .amount = compacted->major ? 1U : 0U}};
+  }
   if (event.As<client::TabletSplit>() != nullptr) return {{"splits"}};
   return {};
 }

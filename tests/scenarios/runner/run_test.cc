@@ -154,6 +154,20 @@ INSTANTIATE_TEST_SUITE_P(Runner, ShippedFault,
                          ::testing::Values("pdu-loss", "rack-failure", "flaky-disks", "blackout", "zombie-server"),
                          NameOfCase);
 
+// Each states its claim under [expect].
+using LargeShippedClaim = ::testing::TestWithParam<std::string>;
+
+TEST_P(LargeShippedClaim, Holds) {
+  const spec::Scenario scenario = spec::Load(GetParam()).value();
+  Result result = runner::Run(scenario);
+  result.checks.push_back(CheckProbes(scenario, result, [](const spec::Scenario& next) { return runner::Run(next); }));
+  EXPECT_THAT(Failures(result), IsEmpty());
+  EXPECT_THAT(result.checks, Contains(::testing::Field(&Verdict::name, "expectations")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Large, LargeShippedClaim, ::testing::Values("slow-disk", "master-down", "planned-move"),
+                         NameOfCase);
+
 TEST(Runner, SteadyLoadMeetsNoOutageAndNoElection) {
   const Result result = runner::Run(spec::Load("steady", {"duration=200ms", "workload.0.rows=500"}).value());
   EXPECT_THAT(Failures(result), IsEmpty());
