@@ -83,8 +83,8 @@ struct Result {
   std::vector<Outage> outages;
 
   TT_FIELDS(seed, digest, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
-            availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, beyond_budget, budget_breach, strikes, checks, counters, probes, reactions,
-            outages);
+            availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, beyond_budget,
+            budget_breach, strikes, checks, counters, probes, reactions, outages);
 
   bool passed() const { return FirstFailure() == nullptr; }
   // Null if there is none.

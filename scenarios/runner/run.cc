@@ -63,7 +63,7 @@ class Experiment {
   std::optional<workloads::Load> load_;
 
   Progress::Stage stage_ = Progress::Stage::kBooting;
-  Time origin_;  // When the cluster first served.
+  Time origin_;           // When the cluster first served.
   double imbalance_ = 0;  // When the load stopped.
   uint64_t steps_ = 0;
   bool stopping_ = false;

@@ -205,7 +205,8 @@ absl::Status ReadExpectations(const Node& table, Scenario& scenario) {
     if (node.key == "probes") {
       ASSIGN_OR_RETURN(scenario.expect.probes, ValuesOf(node));
     } else if (node.key == "writes_from") {
-      RETURN_IF_ERROR(ReadKey(node, "in [expect]", {{node.key, Bounded{&scenario.expect.writes_from, 0s, kMaxDuration}}}));
+      RETURN_IF_ERROR(
+          ReadKey(node, "in [expect]", {{node.key, Bounded{&scenario.expect.writes_from, 0s, kMaxDuration}}}));
     } else {
       ASSIGN_OR_RETURN(scenario.expect.bounds.emplace_back(), ReadBound(node));
     }
