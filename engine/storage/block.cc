@@ -98,6 +98,29 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
   return block;
 }
 
+std::string_view Block::KeyOfRow(size_t index) const {
+  std::string_view after_flags = FromRow(index).substr(1);
+  return TakeText(after_flags);
+}
+
+size_t Block::RowsBefore(std::string_view row) const {
+  const auto is_before = [&](const uint32_t& start) { return KeyOfRow(&start - rows_.data()) < row; };
+  return std::ranges::partition_point(rows_, is_before) - rows_.begin();
+}
+
+std::string_view Block::FromRow(size_t index) const {
+  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index]);
+}
+
+std::shared_ptr<const Block> Block::Extract(std::string_view row) const {
+  auto block = std::make_shared<Block>();
+  if (const size_t index = RowsBefore(row); index < rows_.size() && KeyOfRow(index) == row) {
+    block->bytes_ = FromRow(index).substr(0, FromRow(index).size() - FromRow(index + 1).size());
+    block->rows_ = {0};
+  }
+  return block;
+}
+
 BlockReader::BlockReader(std::shared_ptr<const Block> block) : block_(std::move(block)), rest_(block_->bytes_) {}
 
 bool BlockReader::Next() {
@@ -107,18 +130,23 @@ bool BlockReader::Next() {
 }
 
 bool BlockReader::Seek(const Key& target) {
-  if (entry_.key.row != target.row) {
-    const std::string_view bytes = block_->bytes_;
-    const auto start = std::ranges::partition_point(block_->rows_, [&](uint32_t offset) {
-      std::string_view after_flags = bytes.substr(offset + 1);
-      return TakeText(after_flags) < target.row;
-    });
-    rest_ = bytes.substr(start == block_->rows_.end() ? bytes.size() : *start);
-  }
+  if (entry_.key.row != target.row) rest_ = block_->FromRow(block_->RowsBefore(target.row));
   while (Next()) {
     if (entry_.key >= target) return true;
   }
   return false;
+}
+
+bool BlockReader::JumpBefore(std::string_view row) {
+  const size_t before = row.empty() ? block_->rows_.size() : block_->RowsBefore(row);
+  if (before == 0) return false;
+  rest_ = block_->FromRow(before - 1);
+  return Next();
+}
+
+void BlockReader::Rewind() {
+  rest_ = block_->bytes_;
+  entry_ = {};
 }
 
 }  // namespace tabletop::storage

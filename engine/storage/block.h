@@ -36,16 +36,25 @@ class Block {
   // DATA_LOSS if `bytes` are malformed, so that reading a Block cannot fail.
   static absl::StatusOr<std::shared_ptr<const Block>> Parse(std::string bytes);
 
+  // A block of that row's entries alone.
+  std::shared_ptr<const Block> Extract(std::string_view row) const;
+
   ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(uint32_t); }
 
  private:
   friend class BlockReader;
 
+  std::string_view KeyOfRow(size_t index) const;
+  // How many of its rows come before `row`.
+  size_t RowsBefore(std::string_view row) const;
+  // Its bytes from the start of that row, which may be one past the last.
+  std::string_view FromRow(size_t index) const;
+
   std::string bytes_;
   std::vector<uint32_t> rows_;  // Where each row starts.
 };
 
-// Moves forwards through a block, from before its first entry. Entries view the block: nothing is copied.
+// Moves through a block, from before its first entry. Entries view the block: nothing is copied.
 class BlockReader {
  public:
   explicit BlockReader(std::shared_ptr<const Block> block);
@@ -54,7 +63,11 @@ class BlockReader {
   bool Next();
   // To the first entry at or after `target`, which must be ahead.
   bool Seek(const Key& target);
+  // To the start of the last row before `row`, or of the last of all if that is empty.
+  bool JumpBefore(std::string_view row);
+  void Rewind();
 
+  ByteCount memory() const { return block_->memory(); }
   const Entry& entry() const { return entry_; }
 
  private:

@@ -6,6 +6,8 @@
 namespace tabletop::storage {
 namespace {
 
+constexpr uint64_t kFewTombstones = 1000;
+
 ByteCount RunBytes(std::span<const ByteCount> run) { return std::accumulate(run.begin(), run.end(), ByteCount{0}); }
 
 // Each time that a byte is rewritten, its file grows by a factor, so it is rewritten a logarithmic number of times.
@@ -27,6 +29,9 @@ std::optional<SstableRun> CheapestRun(std::span<const ByteCount> sizes, size_t c
 }
 
 }  // namespace
+
+// A share of the cells, so that the rewriting is in step with the deletes.
+bool IsClogged(uint64_t cells, uint64_t tombstones) { return tombstones >= kFewTombstones && 2 * tombstones >= cells; }
 
 std::optional<SstableRun> PickCompaction(std::span<const ByteCount> sizes, Compaction kind, const Settings& settings) {
   if (sizes.empty()) return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -20,6 +21,9 @@ struct SstableRun {
 
   bool operator==(const SstableRun&) const = default;
 };
+
+// Whether scans are passing so many tombstones that a major compaction will repay its cost, as in a queue.
+bool IsClogged(uint64_t cells, uint64_t tombstones);
 
 // Chooses among SSTables of these sizes, oldest first. Gives nothing if there is nothing to do.
 std::optional<SstableRun> PickCompaction(std::span<const ByteCount> sizes, Compaction kind, const Settings& settings);

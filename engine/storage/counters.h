@@ -10,7 +10,7 @@ namespace tabletop::storage {
 struct Counters {
   uint64_t file_reads = 0;  // Of any kind: to open a file, to serve a read or to merge.
   ByteCount bytes_read = 0;
-  // The rest count only what is done to serve reads.
+  // The rest count what is done for reads, and for merges that are small enough to use the caches.
   uint64_t block_reads = 0;  // Blocks that had to come from a file.
   uint64_t block_cache_hits = 0;
   uint64_t scan_cache_hits = 0;

@@ -41,6 +41,8 @@ struct Entry {
   std::string_view value;  // Of a cell.
   Timestamp oldest = 0;    // The lowest timestamp that a column tombstone covers.
 
+  // Whether it deletes some of a column's cells and spares older ones, which then have fewer before them.
+  bool Uncovers() const { return oldest > 0; }
   // About what it takes in a block. Tablets' sizes are in this measure, so they do not depend on compression.
   ByteCount Size() const { return key.row.size() + key.qualifier.size() + value.size() + 22; }
 };

@@ -1,8 +1,10 @@
 #include "engine/storage/layers.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "engine/storage/memtable.h"
+#include "engine/storage/section.h"
 
 namespace tabletop::storage {
 
@@ -13,11 +15,24 @@ Stamp Layers::LastStamp() const {
   return last;
 }
 
+FamilySet Layers::Families() const {
+  FamilySet families;
+  const auto add = [&](const auto& ids) {
+    for (const FamilyId id : ids) families.Insert(id);
+  };
+  for (const SstableRef& ref : sstables) {
+    for (const auto& section : ref.sstable->sections()) add(section->families());
+  }
+  for (const auto& memtable : memtables) add(memtable->families());
+  return families;
+}
+
 std::vector<RowSample> Layers::Sample() const {
   std::vector<RowSample> samples;
-  const auto add = [&](const std::vector<RowSample>& more) { samples.insert(samples.end(), more.begin(), more.end()); };
-  for (const SstableRef& ref : sstables) add(ref.sstable->Sample(ref.range));
-  for (const auto& memtable : memtables) add(memtable->Sample(range));
+  for (const SstableRef& ref : sstables) {
+    for (const auto& section : ref.sstable->sections()) section->Sample(ref.range, samples);
+  }
+  for (const auto& memtable : memtables) std::ranges::copy(memtable->Sample(range), std::back_inserter(samples));
   return samples;
 }
 

@@ -6,6 +6,8 @@
 
 #include "engine/model/key_range.h"
 #include "engine/model/schema.h"
+#include "engine/storage/entry.h"
+#include "engine/storage/family_set.h"
 #include "engine/storage/sstable.h"
 
 namespace tabletop::storage {
@@ -28,9 +30,12 @@ struct Layers {
   KeyRange range;
   std::vector<SstableRef> sstables;  // Their ranges lie within that one.
   std::vector<std::shared_ptr<const Memtable>> memtables;
+  Timestamp horizon = 0;
 
   // The highest stamp that went into any of them.
   Stamp LastStamp() const;
+  // Those that any of them has entries of, even outside the range.
+  FamilySet Families() const;
   // Rows from every layer, within the range and in no order. It walks the memtables.
   std::vector<RowSample> Sample() const;
   // About the size of the entries within the range, before compression.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
+
+#include "engine/storage/bloom_filter.h"
 
 namespace tabletop::storage {
 namespace {
@@ -20,7 +23,7 @@ Entry EntryOf(const RowEdit& edit, const Tombstone& tombstone) {
 }
 
 // Whether no read can ever again depend on `next`, which sorts after `entry`.
-bool Supersedes(const Entry& entry, const Entry& next, bool keeps_one_version) {
+bool Supersedes(const Entry& entry, const Entry& next, bool evicts_older) {
   const Key& key = entry.key;
   if (next.key.stamp >= key.stamp || next.key.row != key.row) return false;
   if (key.kind == Kind::kRowTombstone) return true;
@@ -29,18 +32,15 @@ bool Supersedes(const Entry& entry, const Entry& next, bool keeps_one_version) {
   if (next.key.qualifier != key.qualifier) return false;
   const bool is_cell = next.key.kind == Kind::kCell;
   if (key.kind == Kind::kColumnTombstone) return (is_cell ? next.key.timestamp : next.oldest) >= entry.oldest;
-  return is_cell && (keeps_one_version || next.key.timestamp == key.timestamp);
+  return is_cell && (evicts_older || next.key.timestamp == key.timestamp);
 }
 
 }  // namespace
 
-class Memtable::Reader final : public Cursor {
+class Memtable::Reader final : public LayerCursor {
  public:
-  Reader(const Memtable& memtable, std::string_view end)
-      : Cursor(end), memtable_(memtable), visible_nodes_(memtable.nodes_) {
-    ++memtable_.open_cursors_;
-  }
-  ~Reader() override { --memtable_.open_cursors_; }
+  Reader(const Memtable& memtable, RowSpan rows, uint64_t visible)
+      : LayerCursor(rows), memtable_(memtable), visible_nodes_(visible) {}
 
   void Next() override {
     // An insertion invalidates a B-tree's iterators, but the entries stay where they are.
@@ -48,20 +48,28 @@ class Memtable::Reader final : public Cursor {
   }
 
   void Seek(const Key& target) override {
-    if (entry() != nullptr) {
-      Next();  // Most seeks go no further.
-      if (entry() == nullptr || entry()->key >= target) return;
+    Next();  // Most seeks go no further.
+    if (entry() != nullptr && entry()->key < target) MoveTo(memtable_.tree_.lower_bound(target));
+  }
+
+  void Jump(std::string_view row) override { MoveTo(memtable_.tree_.lower_bound(Key{row})); }
+
+  void JumpBefore(std::string_view row) override {
+    const Tree& tree = memtable_.tree_;
+    for (auto place = row.empty() ? tree.end() : tree.lower_bound(Key{row}); place != tree.begin();) {
+      if ((*--place)->entry.key.row < rows().start) break;
+      if ((*place)->number < visible_nodes_) return MoveTo(place);
     }
-    MoveTo(memtable_.tree_.lower_bound(target));
+    StandOn(nullptr);
   }
 
  private:
   void MoveTo(Tree::const_iterator place) {
     for (place_ = place; place_ != memtable_.tree_.end(); ++place_) {
-      if ((*place_)->number < visible_nodes_ || EndsBefore((*place_)->entry.key.row)) break;
+      if ((*place_)->number < visible_nodes_ || rows().EndsBefore((*place_)->entry.key.row)) break;
     }
     nodes_when_moved_ = memtable_.nodes_;
-    StandOn(place_ == memtable_.tree_.end() ? nullptr : &(*place_)->entry);
+    StandWithin(place_ == memtable_.tree_.end() ? nullptr : &(*place_)->entry);
   }
 
   const Memtable& memtable_;
@@ -70,48 +78,54 @@ class Memtable::Reader final : public Cursor {
   Tree::const_iterator place_;
 };
 
-void Memtable::Apply(const RowEdit& edit, const Schema& schema) {
+void Memtable::Apply(const RowEdit& edit) {
   last_stamp_ = std::max(last_stamp_, edit.stamp);
-  for (const Tombstone& tombstone : edit.tombstones) Insert(EntryOf(edit, tombstone), false);
+  std::string_view row;
+  for (const Tombstone& tombstone : edit.tombstones) Insert(NewNode(EntryOf(edit, tombstone), row), false);
   for (const Put& put : edit.puts) {
-    const Family* family = schema.Find(put.family);
-    Insert({{edit.row, put.family, put.qualifier, put.timestamp, Kind::kCell, edit.stamp}, put.value},
-           family != nullptr && family->max_versions == 1);
+    const Entry cell{{edit.row, put.family, put.qualifier, put.timestamp, Kind::kCell, edit.stamp}, put.value};
+    Insert(NewNode(cell, row), put.evicts_older);
   }
 }
 
-const Memtable::Node* Memtable::NewNode(const Entry& entry) {
-  const size_t size = sizeof(Node) + entry.key.row.size() + entry.key.qualifier.size() + entry.value.size();
+const Memtable::Node* Memtable::NewNode(const Entry& entry, std::string_view& row) {
+  const std::string_view new_row = row.empty() ? entry.key.row : std::string_view();
+  const size_t size = sizeof(Node) + new_row.size() + entry.key.qualifier.size() + entry.value.size();
   memory_ += size;
   Node* node = new (arena_.allocate(size, alignof(Node))) Node{entry, nodes_++};
   char* next = reinterpret_cast<char*>(node + 1);
-  for (std::string_view* text : {&node->entry.key.row, &node->entry.key.qualifier, &node->entry.value}) {
-    *text = {next, text->copy(next, text->size())};
-    next += text->size();
-  }
+  const auto keep = [&](std::string_view text) {
+    return std::string_view(std::exchange(next, next + text.copy(next, text.size())), text.size());
+  };
+  if (row.empty()) row = keep(new_row);
+  node->entry.key.row = row;
+  node->entry.key.qualifier = keep(entry.key.qualifier);
+  node->entry.value = keep(entry.value);
   return node;
 }
 
-void Memtable::Insert(const Entry& entry, bool keeps_one_version) {
-  const Node* node = NewNode(entry);
+void Memtable::Insert(const Node* node, bool evicts_older) {
+  const Entry& entry = node->entry;
   auto place = tree_.insert(tree_.end(), node);  // The hint spares a sorted load every search.
   if (*place != node) return;                    // It is being replayed.
   bytes_ += entry.Size();
-  if (open_cursors_ > 0) return;
-  for (++place; place != tree_.end() && Supersedes(entry, (*place)->entry, keeps_one_version);) {
+  families_.Insert(entry.key.family);
+  if (entry.Uncovers()) uncovering_rows_.push_back(HashRow(entry.key.row));
+  if (pins_ > 0) return;
+  for (++place; place != tree_.end() && Supersedes(entry, (*place)->entry, evicts_older);) {
     bytes_ -= (*place)->entry.Size();
     place = tree_.erase(place);
   }
 }
 
-std::unique_ptr<Cursor> Memtable::OpenCursor(std::string_view end) const {
-  return std::make_unique<Reader>(*this, end);
+std::unique_ptr<LayerCursor> Memtable::OpenCursor(RowSpan rows, uint64_t visible) const {
+  return std::make_unique<Reader>(*this, rows, visible);
 }
 
 std::vector<RowSample> Memtable::Sample(const KeyRange& range) const {
   std::vector<RowSample> samples;
-  Reader reader(*this, range.end);
-  for (reader.Seek({range.start}); reader.entry() != nullptr; reader.Next()) {
+  Reader reader(*this, {range.start, range.end}, nodes_);
+  for (reader.Jump(range.start); reader.entry() != nullptr; reader.Next()) {
     const Entry& entry = *reader.entry();
     if (samples.empty() || samples.back().row != entry.key.row) samples.push_back({entry.key.row});
     samples.back().bytes += entry.Size();

@@ -9,20 +9,26 @@
 #include <vector>
 
 #include "engine/model/key_range.h"
-#include "engine/model/schema.h"
 #include "engine/storage/cursor.h"
+#include "engine/storage/family_set.h"
 #include "engine/storage/row_edit.h"
 
 namespace tabletop::storage {
 
 // Recent edits, as entries in an arena and a B-tree over them. An entry that a new one supersedes leaves the tree at
-// once, unless a cursor is open, so a row that is written again and again stays cheap to read.
+// once, unless it is pinned, so a row that is written again and again stays cheap to read.
 class Memtable {
  public:
-  void Apply(const RowEdit& edit, const Schema& schema);
+  void Apply(const RowEdit& edit);
 
-  // It sees the entries that are here now, and no later ones.
-  std::unique_ptr<Cursor> OpenCursor(std::string_view end) const;
+  // Until Unpin, no entry leaves. Gives the number of entries that have come so far.
+  uint64_t Pin() const {
+    ++pins_;
+    return nodes_;
+  }
+  void Unpin() const { --pins_; }
+  // It sees the first `visible` entries to have come. While it lives, the memtable must be pinned or get no edits.
+  std::unique_ptr<LayerCursor> OpenCursor(RowSpan rows, uint64_t visible) const;
 
   // All that the arena holds, superseded entries too.
   ByteCount memory() const { return memory_; }
@@ -32,11 +38,14 @@ class Memtable {
   // Every row in the range.
   std::vector<RowSample> Sample(const KeyRange& range) const;
   Stamp last_stamp() const { return last_stamp_; }
+  const FamilySet& families() const { return families_; }
+  // The HashRow of each entry that Uncovers.
+  const std::vector<uint64_t>& uncovering_rows() const { return uncovering_rows_; }
 
  private:
   class Reader;
 
-  // In the arena, followed by the bytes that it views.
+  // In the arena, followed by the bytes that it views. The entries of one edit share their row's.
   struct Node {
     Entry entry;
     uint64_t number;  // How many came before it.
@@ -51,16 +60,19 @@ class Memtable {
 
   using Tree = absl::btree_set<const Node*, ByKey>;
 
-  const Node* NewNode(const Entry& entry);
-  void Insert(const Entry& entry, bool keeps_one_version);
+  // `row` is the arena's copy of the entry's, or empty, and then it is set.
+  const Node* NewNode(const Entry& entry, std::string_view& row);
+  void Insert(const Node* node, bool evicts_older);
 
   std::pmr::monotonic_buffer_resource arena_{4 * kKiB, std::pmr::new_delete_resource()};
   Tree tree_;
   uint64_t nodes_ = 0;
-  mutable int64_t open_cursors_ = 0;
+  mutable int64_t pins_ = 0;
   ByteCount memory_ = 0;
   ByteCount bytes_ = 0;
   Stamp last_stamp_;
+  FamilySet families_;
+  std::vector<uint64_t> uncovering_rows_;
 };
 
 }  // namespace tabletop::storage

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engine/runtime/env.h"
 #include "engine/storage/file.h"
@@ -14,10 +15,13 @@ namespace tabletop::storage {
 struct Merge {
   Layers inputs;
   bool drop_tombstones = false;
+  // Bloom filters of the rows for which a later layer, or an edit on its way, has an entry that Uncovers. The inputs
+  // alone do not show how many cells come before another in those rows, so none is collected for that.
+  std::vector<std::string> spared_rows;
 };
 
-// Writes the SSTable, in appends of about 1 MiB and in bounded memory. It holds the inputs' rows within their range,
-// less what no read can see. Their attachments are not carried over.
+// Writes the SSTable, in appends of about 1 MiB and in bounded memory, with one pass for each locality group. It holds
+// the inputs' rows within their range, less what no read can see. Their attachments are not carried over.
 Task<absl::Status> WriteMerge(Env& env, const Settings& settings, const Merge& merge, std::string attachment,
                               Sink& sink);
 

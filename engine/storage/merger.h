@@ -4,47 +4,72 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <string>
 
 #include "engine/runtime/loop.h"
 #include "engine/storage/cursor.h"
+#include "engine/storage/family_set.h"
 #include "engine/storage/layers.h"
-#include "engine/storage/sstable_cursor.h"
+#include "engine/storage/row_stream.h"
+#include "engine/storage/section_cursor.h"
 
 namespace tabletop::storage {
 
 // Every layer's entries as one sorted stream. Like a Cursor, it stalls where it would have to wait.
 class Merger {
  public:
-  // `layers` and `range` must outlive it. If the range is one row, give its hash: most SSTables can then be left out.
-  Merger(const Layers& layers, const KeyRange& range, Access access, std::optional<uint64_t> row_hash = {});
+  struct Options {
+    Access access;
+    Order order = Order::kAscending;
+    uint64_t visible = UINT64_MAX;  // How many of the last memtable's entries it sees.
+  };
+
+  // It opens only the sections that have row tombstones or one of `families`. The first three must outlive it.
+  Merger(const Layers& layers, const KeyRange& range, const FamilySet& families, const Options& options);
 
   // At most one of these is true. With neither, it has stalled.
   bool ready() const { return stalled_.empty() && !ready_.empty(); }
   bool done() const { return stalled_.empty() && ready_.empty(); }
 
-  // Only when it is ready.
+  // These are only for when it is ready.
   const Entry& entry() const { return *ready_.back()->entry(); }
   void Next();
+  // To the first entry at or after `target`, which is ahead, in the current row.
   void Seek(const Key& target);
+  // If the entry is of a family that was not asked for, moves past that family and gives true.
+  bool SkipUnwanted();
+  // At the start of a row: makes it the one that Rewind returns to.
+  void MarkRow();
+
+  // Not while it has stalled. `row` is the one that was marked.
+  void Rewind(std::string_view row);
 
   // Reads all the files that it waits for, side by side, until it is ready or done. After an error it stays stalled,
   // so that a file that cannot be read never passes for one that has ended.
   Task<absl::Status> Load(Loop& loop);
+  ByteCount buffered_bytes() const;
 
  private:
   template <typename T>
   using Few = absl::InlinedVector<T, 12>;
 
-  void Start(std::unique_ptr<Cursor> cursor, std::string_view row);
+  bool Wants(FamilyId family) const { return family == kWholeRow || families_.Contains(family); }
+  bool Before(const Key& left, const Key& right) const {
+    return order_ == Order::kDescending && left.row != right.row ? left.row > right.row : left < right;
+  }
+  void Start(std::unique_ptr<LayerCursor> layer);
   Cursor& TakeFirst();
-  void Place(Cursor& cursor);
+  void Enlist(Cursor& cursor);
 
+  const FamilySet& families_;
+  Order order_;
   Few<std::unique_ptr<Cursor>> cursors_;
   // Sorted, with the first entry last. One cursor often has several entries running, and each then costs one
   // comparison, which is fewer than in a heap.
   Few<Cursor*> ready_;
   Few<Cursor*> stalled_;
+  Few<Cursor*> marked_;
+  std::string skipping_in_;  // A row that SkipUnwanted's target views.
 };
 
 }  // namespace tabletop::storage

@@ -10,19 +10,25 @@
 #include "engine/runtime/check.h"
 #include "engine/runtime/describe.h"
 #include "engine/runtime/overloaded.h"
+#include "engine/storage/entry.h"
 
 namespace tabletop::storage {
 namespace {
 
-// Such a delete may remove a column's newer versions and leave older ones.
-bool SparesOlderVersions(const DeleteCells& cells) { return cells.range.start > 0; }
+int64_t WrappingSum(int64_t left, int64_t right) { return static_cast<int64_t>(static_cast<uint64_t>(left) + right); }
+
+int64_t Fold(Aggregate aggregate, int64_t state, int64_t input) {
+  if (aggregate == Aggregate::kSum) return WrappingSum(state, input);
+  return aggregate == Aggregate::kMin ? std::min(state, input) : std::max(state, input);
+}
 
 // A row as one change's mutations leave it, step by step, and the edit that has the same effect in one step. It
 // views the row and the change, and copies a value only to modify it or to put it in the edit.
 class Draft {
  public:
-  Draft(const Schema& schema, const Row& current, Timestamp server_time) : schema_(schema), server_time_(server_time) {
-    for (const Cell& cell : current.cells) {
+  Draft(const Schema& schema, const Basis& basis, Timestamp server_time)
+      : schema_(schema), horizon_(basis.horizon), server_time_(server_time) {
+    for (const Cell& cell : basis.row.cells) {
       ColumnOf(cell.family, cell.qualifier).versions[cell.timestamp] = {cell.value};
     }
   }
@@ -35,8 +41,8 @@ class Draft {
 
   absl::Status operator()(const DeleteCells& cells) {
     Column& column = ColumnOf(cells.family, cells.qualifier);
-    // Versions that the family's limit has pushed out may still be stored, and must not come back into view.
-    if (SparesOlderVersions(cells) && column.full()) {
+    // Versions that the family's rule has pushed out may still be stored, and must not come back into view.
+    if (MayUncover(cells) && column.MayHideVersions()) {
       const Timestamp oldest_kept = column.versions.begin()->first;
       if (oldest_kept > 0) column.Delete({0, oldest_kept});
     }
@@ -61,7 +67,7 @@ class Draft {
   absl::Status operator()(const Increment& increment) {
     return Modify(increment.family, increment.qualifier, EncodeCounter(0), [&](std::string& value) -> absl::Status {
       ASSIGN_OR_RETURN(const int64_t count, DecodeCounter(value));
-      value = EncodeCounter(static_cast<int64_t>(static_cast<uint64_t>(count) + increment.amount));
+      value = EncodeCounter(WrappingSum(count, increment.amount));
       return absl::OkStatus();
     });
   }
@@ -77,7 +83,13 @@ class Draft {
     });
   }
 
-  absl::Status operator()(const auto&) { return absl::UnimplementedError("aggregates"); }
+  absl::Status operator()(const AddToCell& add) { return Add(add.family, add.qualifier, add.timestamp, add.input); }
+
+  absl::Status operator()(const MergeToCell& merge) {
+    if (merge.state.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const int64_t input, DecodeCounter(merge.state));
+    return Add(merge.family, merge.qualifier, merge.timestamp, input);
+  }
 
   void MoveInto(Resolution& resolution) {
     RowEdit& edit = resolution.edit;
@@ -87,9 +99,10 @@ class Draft {
       for (const auto [end, start] : column.deleted) {
         edit.tombstones.push_back({family, std::string(qualifier), {start, end}});
       }
+      const bool keeps_one = column.rule->Collects(1, kNewest, 0);
       for (const auto& [timestamp, version] : column.versions) {
         if (!version.written) continue;
-        edit.puts.push_back({family, std::string(qualifier), timestamp, std::string(version.value)});
+        edit.puts.push_back({family, std::string(qualifier), timestamp, std::string(version.value), keeps_one});
       }
     }
     for (auto& [name, cell] : modified_) resolution.result.cells.push_back(std::move(*cell));
@@ -101,15 +114,18 @@ class Draft {
   struct Version {
     std::string_view value;
     bool written = false;            // By this change.
-    std::shared_ptr<Cell> modified;  // Holds the value, if an Increment or an Append made it.
+    std::shared_ptr<Cell> modified;  // Holds the value, if this change computed it.
   };
 
   struct Column {
-    uint32_t max_versions = 0;
+    const Rule* rule = nullptr;
+    Timestamp horizon = 0;
     std::map<Timestamp, Version> versions;
     std::map<Timestamp, Timestamp> deleted;  // From end to start: two tombstones with one end would have one key.
 
-    bool full() const { return max_versions != 0 && versions.size() >= max_versions; }
+    bool MayHideVersions() const {
+      return !versions.empty() && rule->Uses(Rule::Kind::kMaxVersions) && rule->Collects(versions.size(), 0, horizon);
+    }
 
     std::optional<std::pair<Timestamp, Version>> Newest() const {
       if (versions.empty()) return std::nullopt;
@@ -117,9 +133,10 @@ class Draft {
     }
 
     void Write(Timestamp timestamp, std::string_view value, std::shared_ptr<Cell> modified = {}) {
-      const bool was_full = full();
-      const bool added = versions.insert_or_assign(timestamp, Version{value, true, std::move(modified)}).second;
-      if (was_full && added) versions.erase(versions.begin());
+      versions.insert_or_assign(timestamp, Version{value, true, std::move(modified)});
+      while (!versions.empty() && rule->Collects(versions.size() - 1, versions.begin()->first, horizon)) {
+        versions.erase(versions.begin());
+      }
     }
 
     void Delete(TimeRange range) {
@@ -139,7 +156,8 @@ class Draft {
   Column& ColumnOf(std::string_view family_name, std::string_view qualifier) {
     const Family& family = FamilyOf(family_name);
     Column& column = columns_[{family.id, qualifier}];
-    column.max_versions = family.max_versions;
+    column.rule = &family.rule;
+    column.horizon = horizon_;
     return column;
   }
 
@@ -165,7 +183,19 @@ class Draft {
     return absl::OkStatus();
   }
 
+  absl::Status Add(const std::string& family, const std::string& qualifier, Timestamp timestamp, int64_t input) {
+    Column& column = ColumnOf(family, qualifier);
+    if (const auto found = column.versions.find(timestamp); found != column.versions.end()) {
+      ASSIGN_OR_RETURN(const int64_t state, DecodeCounter(found->second.value));
+      input = Fold(FamilyOf(family).aggregate, state, input);
+    }
+    const auto cell = std::make_shared<Cell>(Cell{.value = EncodeCounter(input)});
+    column.Write(timestamp, cell->value, cell);
+    return absl::OkStatus();
+  }
+
   const Schema& schema_;
+  Timestamp horizon_;
   Timestamp server_time_;
   std::map<ColumnName, Column> columns_;
   std::vector<Tombstone> wide_tombstones_;  // Of the row or of families.
@@ -175,14 +205,23 @@ class Draft {
 
 }  // namespace
 
-bool NeedsRead(const RowChange& change, const Schema& schema) {
-  const auto reads = [&](const Mutation& mutation) {
-    if (const auto* cells = std::get_if<DeleteCells>(&mutation)) {
-      return SparesOlderVersions(*cells) && schema.Find(cells->family)->max_versions != 0;
-    }
-    return std::holds_alternative<Increment>(mutation) || std::holds_alternative<Append>(mutation);
+bool MayUncover(const RowChange& change) {
+  const auto uncovers = [](const Mutation& mutation) {
+    const auto* cells = std::get_if<DeleteCells>(&mutation);
+    return cells != nullptr && MayUncover(*cells);
   };
-  return change.condition || std::ranges::any_of(change.mutations, reads);
+  return std::ranges::any_of(change.mutations, uncovers) || std::ranges::any_of(change.otherwise, uncovers);
+}
+
+bool NeedsRead(const RowChange& change) {
+  const auto reads = [](const Mutation& mutation) {
+    return std::visit(
+        Overloaded{[](const SetCell&) { return false; }, [](const DeleteFamily&) { return false; },
+                   [](const DeleteRow&) { return false; }, [](const DeleteCells& cells) { return MayUncover(cells); },
+                   [](const auto&) { return true; }},
+        mutation);
+  };
+  return change.condition || change.predicate || std::ranges::any_of(change.mutations, reads);
 }
 
 ReadOptions ReadNeeded(const RowChange& change) {
@@ -193,7 +232,7 @@ ReadOptions ReadNeeded(const RowChange& change) {
   const Overloaded note{[&](const Increment& increment) { need(increment.family); },
                         [&](const Append& append) { need(append.family); },
                         [&](const DeleteCells& cells) {
-                          if (!SparesOlderVersions(cells)) return;
+                          if (!MayUncover(cells)) return;
                           need(cells.family);
                           options.max_versions = 0;
                         },
@@ -206,13 +245,18 @@ ReadOptions ReadNeeded(const RowChange& change) {
 
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Row& current, Stamp stamp,
                                    Timestamp server_time) {
+  return Resolve(change, schema, Basis{!change.condition || change.condition->Holds(current), current}, stamp,
+                 server_time);
+}
+
+absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
+                                   Timestamp server_time) {
   TT_CHECK(server_time >= 0);
-  const bool matched = !change.condition || change.condition->Holds(current);
-  Draft draft(schema, current, server_time);
-  for (const Mutation& mutation : matched ? change.mutations : change.otherwise) {
+  Draft draft(basis.schema ? *basis.schema : schema, basis, server_time);
+  for (const Mutation& mutation : basis.matched ? change.mutations : change.otherwise) {
     RETURN_IF_ERROR(std::visit(draft, mutation));
   }
-  Resolution resolution{{change.row, stamp}, {matched}};
+  Resolution resolution{{change.row, stamp}, {basis.matched}};
   draft.MoveInto(resolution);
   return resolution;
 }

@@ -8,9 +8,15 @@
 
 namespace tabletop::storage {
 
+// Such a delete may remove a column's newer cells and leave older ones.
+inline bool MayUncover(const DeleteCells& cells) { return cells.range.start > 0; }
+bool MayUncover(const RowChange& change);
+
 // Whether the change's effect depends on what the row holds. If so, no other change to the row may come between
 // reading it and applying the edit.
-bool NeedsRead(const RowChange& change, const Schema& schema);
+bool NeedsRead(const RowChange& change);
+// Going away: leave out the schema.
+inline bool NeedsRead(const RowChange& change, const Schema&) { return NeedsRead(change); }
 
 // What Store::ReadBasis found out for one change. Keep it until the edit is applied: while it lives, merges spare the
 // cells that the edit may uncover.
@@ -18,6 +24,7 @@ struct Basis {
   bool matched = true;  // Whether the condition or predicate holds.
   Row row;              // The cells that the mutations depend on.
   Timestamp horizon = 0;
+  std::shared_ptr<const Schema> schema;  // As it was for the read.
   std::shared_ptr<const void> hold;
 };
 
@@ -31,7 +38,7 @@ struct Resolution {
 
 // Runs the mutations in order over `basis`, which may be left empty unless NeedsRead. FAILED_PRECONDITION if one
 // increments what is not a counter, or if the values that they make pass limits.h.
-// `change` must be valid under `schema`: if that may have changed during the read, Validate again.
+// A basis that was read brings its own schema, so the change comes before any change of schema since.
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
                                    Timestamp server_time);
 // Going away: give a Basis.

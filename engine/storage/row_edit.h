@@ -13,7 +13,8 @@ struct Put {
   std::string qualifier;
   Timestamp timestamp = 0;
   std::string value;
-  TT_FIELDS(family, qualifier, timestamp, value);
+  bool evicts_older = false;  // When it was written, its family kept only one version.
+  TT_FIELDS(family, qualifier, timestamp, value, evicts_older);
 
   bool operator==(const Put&) const = default;
 };

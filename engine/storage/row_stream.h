@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "engine/model/row.h"
-#include "engine/runtime/task.h"
+#include "engine/model/row_set.h"
+#include "engine/runtime/env.h"
 
 namespace tabletop::storage {
+
+class Snapshot;
 
 // Of rows. The cells within a row are always in the same order.
 enum class Order : uint8_t { kAscending, kDescending };
@@ -33,9 +36,9 @@ struct ReadCost {
 // lives it holds that snapshot's memtables and SSTables.
 class RowStream {
  public:
-  class State;
+  static absl::StatusOr<RowStream> Open(Env& env, Snapshot snapshot, const RowSet& rows, ReadOptions options,
+                                        Order order, uint64_t row_limit);
 
-  explicit RowStream(std::unique_ptr<State> state);
   RowStream(RowStream&&) noexcept;
   RowStream& operator=(RowStream&&) noexcept;
   ~RowStream();
@@ -49,6 +52,10 @@ class RowStream {
   ReadCost cost() const;
 
  private:
+  class State;
+
+  explicit RowStream(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

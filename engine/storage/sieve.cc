@@ -4,13 +4,13 @@
 #include <iterator>
 #include <utility>
 
+#include "engine/storage/bloom_filter.h"
+
 namespace tabletop::storage {
 namespace {
 
 // Gives whether that raised it.
 bool RaiseStamp(Stamp& stamp, Stamp to) { return std::exchange(stamp, std::max(stamp, to)) < to; }
-
-uint64_t VersionLimit(uint32_t max_versions) { return max_versions == 0 ? UINT64_MAX : max_versions; }
 
 }  // namespace
 
@@ -30,17 +30,21 @@ void Sieve::Enter(const Key& key) {
   if (new_row) {
     row_ = key.row;
     row_deleted_ = {};
+    const auto holds = [&](const std::string& filter) { return FilterMayHold(filter, HashRow(row_)); };
+    row_spared_ = std::ranges::any_of(options_.spared_rows, holds);
+    spared_any_ |= row_spared_;
   }
   if (new_family) {
     family_id_ = key.family;
-    family_ = schema_.Find(key.family);
+    family_ = layers_.schema.Find(key.family);
     family_deleted_ = row_deleted_;
   }
   if (new_family || key.qualifier != qualifier_) {
     qualifier_ = key.qualifier;
     deletions_.clear();
     last_timestamp_ = -1;
-    versions_left_ = std::min(VersionLimit(max_versions_), VersionLimit(family_ ? family_->max_versions : 0));
+    versions_ = 0;
+    column_full_ = false;
   }
 }
 
@@ -57,9 +61,16 @@ bool Sieve::KeepsColumnTombstone(const Entry& entry) {
 bool Sieve::KeepsCell(const Key& key) {
   const bool overwritten = std::exchange(last_timestamp_, key.timestamp) == key.timestamp;
   const bool deleted = !deletions_.empty() && deletions_.rbegin()->second > key.stamp;
-  if (overwritten || deleted || column_full()) return false;
-  --versions_left_;
+  if (overwritten || deleted || column_full_) return false;
+  column_full_ = Collects(key.timestamp);
+  if (column_full_) return false;
+  // The next cell is older, so if the rule would collect even this one in its place, there is no need to find it.
+  column_full_ = ++versions_ == options_.max_versions || Collects(key.timestamp);
   return true;
+}
+
+bool Sieve::Collects(Timestamp timestamp) const {
+  return family_ != nullptr && family_->rule.Collects(row_spared_ ? 0 : versions_, timestamp, layers_.horizon);
 }
 
 }  // namespace tabletop::storage

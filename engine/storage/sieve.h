@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 
-#include "engine/model/schema.h"
 #include "engine/storage/entry.h"
+#include "engine/storage/layers.h"
 
 namespace tabletop::storage {
 
@@ -13,30 +14,41 @@ namespace tabletop::storage {
 // a merge cannot change what a read gives.
 class Sieve {
  public:
-  // A nonzero `max_versions` lowers every family's.
-  explicit Sieve(const Schema& schema, uint32_t max_versions = 0) : schema_(schema), max_versions_(max_versions) {}
+  struct Options {
+    uint32_t max_versions = 0;                 // Unless it is 0, a limit on every column.
+    std::span<const std::string> spared_rows;  // See Merge.
+  };
 
-  // True for a cell that is not deleted, overwritten or beyond its family's limit, and for a tombstone that says
+  // It judges by the schema and the horizon of `layers`.
+  Sieve(const Layers& layers, Options options) : layers_(layers), options_(options) {}
+
+  // True for a cell that is not deleted, overwritten or collected, and for a tombstone that says
   // something that those before it do not. Entries come in order; the rest of a column or family may be left out.
   bool Keeps(const Entry& entry);
+  // Lets the entries of the same row come again.
+  void Reset() { row_.clear(); }
 
   // These speak of the last entry. The family is null for a row tombstone, and for one that the schema lacks.
   const Family* family() const { return family_; }
-  bool column_full() const { return versions_left_ == 0; }
-  // Valid until the next entry.
-  Key AfterColumn() const { return {row_, family_id_, qualifier_, -1}; }
-  Key AfterFamily() const { return {row_, family_id_.Next()}; }
+  std::string_view qualifier() const { return qualifier_; }
+  // It will keep no more of the column's cells.
+  bool column_full() const { return column_full_; }
+
+  bool spared_any() const { return spared_any_; }
 
  private:
   void Enter(const Key& key);
   bool KeepsColumnTombstone(const Entry& entry);
   bool KeepsCell(const Key& key);
+  bool Collects(Timestamp timestamp) const;
 
-  const Schema& schema_;
-  uint32_t max_versions_;
+  const Layers& layers_;
+  Options options_;
+  bool spared_any_ = false;
 
   std::string row_;
   Stamp row_deleted_;
+  bool row_spared_ = false;
 
   FamilyId family_id_;
   const Family* family_ = nullptr;
@@ -47,7 +59,8 @@ class Sieve {
   // includes another, so their stamps rise too, and the last one decides.
   std::map<Timestamp, Stamp> deletions_;
   Timestamp last_timestamp_ = -1;  // Of a cell.
-  uint64_t versions_left_ = 0;
+  uint64_t versions_ = 0;          // Kept so far.
+  bool column_full_ = false;
 };
 
 }  // namespace tabletop::storage

@@ -1,22 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "engine/storage/block.h"
-#include "engine/storage/settings.h"
+#include "engine/storage/family_set.h"
 #include "engine/storage/sstable_format.h"
 
 namespace tabletop::storage {
 
-// Turns sorted entries into an SSTable's bytes. It does no I/O, so it can run on any thread.
+// Turns sorted entries into an SSTable's bytes, one section after another. It does no I/O, so it can run on any thread.
 class SstableBuilder {
  public:
-  explicit SstableBuilder(const Settings& settings)
-      : block_size_(settings.block_size), compression_level_(static_cast<int>(settings.compression_level)) {}
-
+  // `group` leaves nothing to the server's settings. A section that gets no entries is left out.
+  void StartSection(const LocalityGroup& group);
   void Add(const Entry& entry);
+  void EndSection();
   void Finish(Stamp last_stamp, std::string attachment);
 
   // The next bytes of the file. They may be taken at any time.
@@ -24,19 +25,26 @@ class SstableBuilder {
   std::string TakeOutput();
 
  private:
+  struct OpenSection {
+    LocalityGroup group;
+    SectionIndex index;
+    FamilySet families;
+    BlockBuilder block;
+    BlockBuilder bounds;
+    std::vector<uint64_t> row_hashes;
+    ByteCount row_position = 0;  // The size of the entries before the current row.
+    ByteCount landmark_gap = 0;
+
+    void StartRow(std::string_view row);
+    void ThinLandmarks();
+  };
+
   ByteCount file_size() const { return taken_ + output_.size(); }
-  void StartRow(std::string_view row);
-  void ThinLandmarks();
   void EndBlock();
 
-  ByteCount block_size_;
-  int compression_level_;
-  BlockBuilder block_;
-  BlockBuilder bounds_;
+  std::unique_ptr<OpenSection> section_;
   Directory directory_;
-  std::vector<uint64_t> row_hashes_;
-  ByteCount row_position_ = 0;  // The size of the entries before the current row.
-  ByteCount landmark_gap_ = 0;
+  std::vector<uint64_t> uncovering_rows_;
   std::string output_;
   ByteCount taken_ = 0;
 };

@@ -1,39 +1,46 @@
-// What the writer and the reader of an SSTable agree on. A file is its blocks, its directory and a footer.
+// What the writer and the reader of an SSTable agree on. A file is its sections' blocks, its directory and a footer.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/model/row.h"
+#include "engine/model/schema.h"
 #include "engine/runtime/fields.h"
 #include "engine/runtime/status.h"
 
 namespace tabletop::storage {
 
-// A row, and the size of the entries before it.
+// A row, and the size of its section's entries before it.
 struct Landmark {
   std::string row;
   ByteCount position = 0;
   TT_FIELDS(row, position);
 };
 
-struct Directory {
+struct SectionIndex {
+  std::vector<FamilyId> families;     // Those that it has entries of, which no other section has.
   std::string bounds;                 // A block with two keys for each data block: its first and its last.
-  std::vector<ByteCount> block_ends;  // Offsets in the file.
+  ByteCount start = 0;                // Of its first block, in the file.
+  std::vector<ByteCount> block_ends;  // Likewise.
   std::vector<Landmark> landmarks;    // A few, evenly spread, with the first row and the last.
-  ByteCount data_bytes = 0;           // The size of all the entries.
-  std::string filter;
-  Stamp last_stamp;
-  std::string attachment;
-  TT_FIELDS(bounds, block_ends, landmarks, data_bytes, filter, last_stamp, attachment);
+  ByteCount data_bytes = 0;           // The size of all its entries.
+  std::optional<std::string> filter;
+  bool in_memory = false;
+  TT_FIELDS(families, bounds, start, block_ends, landmarks, data_bytes, filter, in_memory);
 };
 
-// Appends `bytes` to `out` with a checksum, compressed if that pays. `offset` is where they will be in the file: the
-// checksum covers it, so that a read of the wrong place shows as damage.
-void Pack(std::string& out, std::string_view bytes, ByteCount offset, int compression_level);
-// DATA_LOSS unless `packed` is what Pack wrote for that offset.
-absl::StatusOr<std::string> Unpack(std::string_view packed, ByteCount offset);
+struct Directory {
+  std::vector<SectionIndex> sections;
+  uint64_t cells = 0;
+  uint64_t tombstones = 0;
+  std::string uncovering_rows;  // A Bloom filter of the rows that have an entry that Uncovers.
+  Stamp last_stamp;
+  std::string attachment;
+  TT_FIELDS(sections, cells, tombstones, uncovering_rows, last_stamp, attachment);
+};
 
 inline constexpr ByteCount kFooterSize = 24;
 

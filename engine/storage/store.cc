@@ -1,21 +1,35 @@
 #include "engine/storage/store.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/runtime/check.h"
 #include "engine/runtime/seam.h"
+#include "engine/storage/bloom_filter.h"
 #include "engine/storage/memtable.h"
+#include "engine/storage/read_row.h"
 
 namespace tabletop::storage {
+namespace {
+
+// Going away, with Family::max_versions.
+Schema WithRulesOnly(Schema schema) {
+  for (Family& family : schema.families) {
+    if (family.max_versions != 0 && family.rule == Rule{}) family.rule = Rule::MaxVersions(family.max_versions);
+  }
+  return schema;
+}
+
+}  // namespace
 
 Store::Store(Env& env, const Settings& settings, Schema schema, KeyRange range, std::vector<SstableRef> sstables)
     : env_(env), settings_(settings), memtable_(std::make_shared<Memtable>()) {
-  Publish({std::move(schema), std::move(range), std::move(sstables)});
+  Publish({WithRulesOnly(std::move(schema)), std::move(range), std::move(sstables)});
 }
 
 Layers Store::FrozenMemtables() const {
-  return {schema(), range(), {}, {layers_->memtables.begin(), layers_->memtables.end() - 1}};
+  return {schema(), range(), {}, {layers_->memtables.begin(), layers_->memtables.end() - 1}, horizon()};
 }
 
 void Store::Publish(Layers frozen) {
@@ -27,17 +41,57 @@ void Store::Publish(Layers frozen) {
   layers_ = std::make_shared<const Layers>(std::move(frozen));
 }
 
+void Store::SetSchema(Schema schema) {
+  Layers next = *layers_;
+  next.schema = WithRulesOnly(std::move(schema));
+  layers_ = std::make_shared<const Layers>(std::move(next));
+}
+
+void Store::AdvanceHorizon(Timestamp horizon) {
+  if (horizon <= layers_->horizon) return;
+  Layers next = *layers_;
+  next.horizon = horizon;
+  layers_ = std::make_shared<const Layers>(std::move(next));
+}
+
 void Store::Apply(const RowEdit& edit) {
-  if (!edit.empty() && range().Contains(edit.row)) memtable_->Apply(edit, schema());
+  if (!edit.empty() && range().Contains(edit.row)) memtable_->Apply(edit);
 }
 
 Task<absl::StatusOr<Row>> Store::ReadRow(std::string_view key, const ReadOptions& options) const {
-  return storage::ReadRow(env_, layers_, key, options);
+  return storage::ReadRow(env_, Snapshot(layers_), key, options);
+}
+
+absl::StatusOr<RowStream> Store::Read(const RowSet& rows, ReadOptions options, Order order, uint64_t row_limit) const {
+  return RowStream::Open(env_, Snapshot(layers_), rows, std::move(options), order, row_limit);
+}
+
+Task<absl::StatusOr<Basis>> Store::ReadBasis(const RowChange& change) const {
+  std::shared_ptr<const uint64_t> hold;
+  if (MayUncover(change)) {
+    hold = std::make_shared<const uint64_t>(HashRow(change.row));
+    std::erase_if(held_rows_, [](const auto& row) { return row.expired(); });
+    held_rows_.emplace_back(hold);
+  }
+  return storage::ReadBasis(env_, Snapshot(layers_), change, std::move(hold));
 }
 
 Task<absl::StatusOr<ScanResult>> Store::Scan(const KeyRange& range, const ReadOptions& options, size_t row_limit,
                                              ByteCount byte_limit) const {
-  return storage::Scan(env_, layers_, range, options, row_limit, byte_limit);
+  CO_ASSIGN_OR_RETURN(RowStream stream, Read(RowSet::Of(range), options, Order::kAscending, row_limit));
+  ScanResult result;
+  for (bool joining = false; !stream.done() && (joining || !result.resume);) {
+    CO_ASSIGN_OR_RETURN(RowBatch batch, co_await stream.Next(byte_limit == 0 ? UINT64_MAX : byte_limit));
+    for (Row& row : batch.rows) {
+      if (result.rows.empty() || result.rows.back().key != row.key) result.rows.push_back({row.key});
+      std::ranges::move(row.cells, std::back_inserter(result.rows.back().cells));
+    }
+    joining = batch.unfinished;
+    if (!batch.last_scanned.empty()) result.resume = KeyAfter(batch.last_scanned);
+  }
+  std::erase_if(result.rows, [](const Row& row) { return row.cells.empty(); });
+  if (stream.done() && (row_limit == 0 || result.rows.size() < row_limit)) result.resume.reset();
+  co_return result;
 }
 
 ByteCount Store::memtable_bytes() const { return memtable_->memory(); }
@@ -50,12 +104,35 @@ void Store::Freeze() {
   Publish(*layers_);
 }
 
-Merge Store::PlanFlush() const { return {FrozenMemtables()}; }
+std::vector<std::string> Store::RowsToSpare(std::span<const SstableRef> later_sstables,
+                                            std::span<const std::shared_ptr<const Memtable>> later_memtables) const {
+  std::vector<uint64_t> hashes;
+  for (const auto& memtable : later_memtables)
+    std::ranges::copy(memtable->uncovering_rows(), std::back_inserter(hashes));
+  for (const auto& held : held_rows_) {
+    if (const auto hash = held.lock()) hashes.push_back(*hash);
+  }
+  std::vector<std::string> filters{BuildFilter(hashes)};
+  for (const SstableRef& ref : later_sstables) filters.push_back(ref.sstable->directory().uncovering_rows);
+  std::erase(filters, "");
+  return filters;
+}
+
+Merge Store::PlanFlush() const {
+  return {.inputs = FrozenMemtables(), .spared_rows = RowsToSpare({}, std::span(layers_->memtables).last(1))};
+}
 
 std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   std::vector<ByteCount> sizes;
   sizes.reserve(sstables().size());
-  for (const SstableRef& ref : sstables()) sizes.push_back(ref.Bytes());
+  uint64_t cells = 0;
+  uint64_t tombstones = 0;
+  for (const SstableRef& ref : sstables()) {
+    sizes.push_back(ref.Bytes());
+    cells += ref.sstable->directory().cells;
+    tombstones += ref.sstable->directory().tombstones;
+  }
+  if (IsClogged(cells, tombstones)) kind = Compaction::kMajor;
   const std::optional<SstableRun> run = PickCompaction(sizes, kind, settings_);
   if (!run) return std::nullopt;
 
@@ -63,8 +140,10 @@ std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   const bool has_oldest = run->first == 0;
   if (!has_oldest) Probe<"storage.partial-compaction">(env_);
   const auto first = sstables().begin() + run->first;
-  return Merge{.inputs = {schema(), range(), {first, first + run->count}},
-               .drop_tombstones = has_oldest || Planted<"partial-compaction-drops-tombstone">()};
+  const auto end = first + run->count;
+  return Merge{.inputs = {schema(), range(), {first, end}, {}, horizon()},
+               .drop_tombstones = has_oldest || Planted<"partial-compaction-drops-tombstone">(),
+               .spared_rows = RowsToSpare({end, sstables().end()}, layers_->memtables)};
 }
 
 std::vector<SstableRef> Store::SstablesAfter(const Merge& merge, SstableRef output) const {
@@ -92,21 +171,27 @@ void Store::Install(const Merge& merge, SstableRef output) {
   Publish(std::move(frozen));
 }
 
-std::optional<std::string> Store::SplitKey() const {
-  std::vector<RowSample> samples = layers_->Sample();
-  std::ranges::sort(samples, {}, &RowSample::row);  // Only sums over whole rows count, so ties do not matter.
-  const ByteCount total = TotalBytes(samples);
-  std::optional<std::string_view> best;
-  ByteCount best_smaller_half = 0;
+std::vector<KeySample> Store::SampleKeys(ByteCount spacing) const {
+  std::vector<RowSample> rows = layers_->Sample();
+  std::ranges::sort(rows, {}, &RowSample::row);  // Only sums over whole rows count, so ties do not matter.
+  std::vector<KeySample> keys;
   ByteCount before = 0;
-  for (size_t index = 1; index < samples.size(); ++index) {
-    before += samples[index - 1].bytes;
-    const ByteCount smaller_half = std::min(before, total - before);
-    if (samples[index].row == samples[index - 1].row || smaller_half <= best_smaller_half) continue;
-    best = samples[index].row;
-    best_smaller_half = smaller_half;
+  for (size_t index = 0; index < rows.size(); before += rows[index++].bytes) {
+    const bool starts_row = index > 0 && rows[index].row != rows[index - 1].row;
+    const ByteCount last = keys.empty() ? 0 : keys.back().offset;
+    if (starts_row && before - last >= spacing) keys.push_back({std::string(rows[index].row), before});
   }
-  return std::optional<std::string>(best);
+  keys.push_back({range().end, before});
+  return keys;
+}
+
+std::optional<std::string> Store::SplitKey() const {
+  std::vector<KeySample> keys = SampleKeys(0);
+  const ByteCount total = keys.back().offset;
+  keys.pop_back();
+  if (keys.empty()) return std::nullopt;
+  const auto smaller_half = [&](const KeySample& key) { return std::min(key.offset, total - key.offset); };
+  return std::move(std::ranges::max_element(keys, {}, smaller_half)->key);
 }
 
 Store Store::Split(std::string_view key) {
@@ -120,6 +205,7 @@ Store Store::Split(std::string_view key) {
   right_layers.range.start = boundary;
 
   Store left(env_, settings_, {}, {});
+  left.held_rows_ = held_rows_;
   left.Publish(std::move(left_layers));
   Publish(std::move(right_layers));
   return left;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,7 +54,7 @@ class Store {
   // The time from which rules measure cells' ages. It starts at 0, and a lower one is ignored. Reads and merges act on
   // it at once, so store it durably first, and give it to the tablet's next Store before that is used.
   void AdvanceHorizon(Timestamp horizon);
-  Timestamp horizon() const;
+  Timestamp horizon() const { return layers_->horizon; }
 
   // A row's edits must come in the order of their stamps, though replaying the latest of them again is harmless. An
   // edit outside the range is ignored, so the child of a split can replay its parent's log.
@@ -103,13 +104,17 @@ class Store {
   // Replaces layers_. `frozen` has every layer but the memtable that is being written.
   void Publish(Layers frozen);
   Layers FrozenMemtables() const;
+  // For a merge of what comes before these: see Merge::spared_rows.
+  std::vector<std::string> RowsToSpare(std::span<const SstableRef> later_sstables,
+                                       std::span<const std::shared_ptr<const Memtable>> later_memtables) const;
 
   Env& env_;
   Settings settings_;
   std::shared_ptr<Memtable> memtable_;
   std::shared_ptr<const Layers> layers_;  // With memtable_ last. Reads share it, so it is replaced and never changed.
   ByteCount frozen_bytes_ = 0;
-  ByteCount settled_bytes_ = 0;  // total_bytes() without memtable_.
+  ByteCount settled_bytes_ = 0;                                   // total_bytes() without memtable_.
+  mutable std::vector<std::weak_ptr<const uint64_t>> held_rows_;  // Hashes, each kept alive by a Basis.
 };
 
 }  // namespace tabletop::storage

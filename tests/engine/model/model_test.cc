@@ -5,6 +5,7 @@
 
 #include "engine/model/key_range.h"
 #include "engine/model/mutation.h"
+#include "engine/model/row_set.h"
 #include "engine/runtime/codec.h"
 #include "tests/support/assertions.h"
 
@@ -14,7 +15,9 @@ namespace {
 using ::testing::HasSubstr;
 using namespace std::string_literals;  // NOLINT(google-build-using-namespace)
 
-const Schema kWebtable{{{FamilyId{1}, "contents", 3}, {FamilyId{2}, "anchor"}}};
+const Schema kWebtable{{{.id = {1}, .name = "contents", .rule = Rule::MaxVersions(3)},
+                        {FamilyId{2}, "anchor"},
+                        {.id = {3}, .name = "visits", .aggregate = Aggregate::kSum}}};
 
 std::string Refusal(const RowChange& change) { return Validate(change, kWebtable).ToString(); }
 
@@ -116,6 +119,93 @@ TEST(ReadOptions, NameNoMoreFamiliesThanATableCanHave) {
   EXPECT_OK(Validate(options, kWebtable));
   options.families.emplace_back("anchor");
   EXPECT_CODE(kInvalidArgument, Validate(options, kWebtable));
+}
+
+TEST(RowChange, AggregatesAndPlainFamiliesEachRefuseTheOthersWrites) {
+  EXPECT_EQ(Refusal({"row", {}, {AddToCell{"visits"}, MergeToCell{"visits"}, DeleteCells{"visits"}}}), "OK");
+  EXPECT_THAT(Refusal({"row", {}, {SetCell{"visits"}}}), HasSubstr("is an aggregate"));
+  EXPECT_THAT(Refusal({"row", {}, {Increment{"visits"}}}), HasSubstr("is an aggregate"));
+  EXPECT_THAT(Refusal({"row", {}, {AddToCell{"anchor"}}}), HasSubstr("is not an aggregate"));
+  EXPECT_THAT(Refusal({"row", {}, {AddToCell{"visits", "", kServerTime}}}), HasSubstr("timestamp -1"));
+  EXPECT_THAT(Refusal({"row", {}, {MergeToCell{"visits", "", 0, "abc"}}}), HasSubstr("has 3 bytes"));
+}
+
+TEST(RowChange, HasAConditionOrAPredicateButNotBoth) {
+  EXPECT_EQ(Refusal({"row", {}, {}, {DeleteRow{}}, Filter{}}), "OK");
+  EXPECT_THAT(Refusal({"row", Condition{"anchor"}, {DeleteRow{}}, {}, Filter{}}), HasSubstr("give one"));
+  EXPECT_THAT(Refusal({"row", {}, {DeleteRow{}}, {}, Filter{filters::Chain{}}}), HasSubstr("predicate: filter: "));
+}
+
+TEST(Schema, RefusesMalformedRulesAndGroupsByName) {
+  const auto refusal = [](Rule rule, std::vector<LocalityGroup> groups = {}, std::string group = "") {
+    return Validate(Schema{{{.id = {1}, .name = "f", .rule = std::move(rule), .group = std::move(group)}},
+                           std::move(groups)})
+        .ToString();
+  };
+  EXPECT_EQ(refusal(Rule::Union({Rule::MaxAge(1ms), Rule::Intersection({Rule::MaxVersions(1)})}), {{"g"}}, "g"), "OK");
+  EXPECT_THAT(refusal(Rule::Union({Rule::MaxVersions(0)})), HasSubstr(R"(column family "f": its rule keeps 0)"));
+  EXPECT_THAT(refusal(Rule::MaxAge(999us)), HasSubstr("1ms or more"));
+  EXPECT_THAT(refusal(Rule::Intersection({})), HasSubstr("need members"));
+  EXPECT_THAT(refusal(Rule::Union(std::vector<Rule>(kMaxRuleParts))), HasSubstr("more than 100 parts"));
+  EXPECT_THAT(refusal({}, {}, "g"), HasSubstr(R"(no locality group "g")"));
+  EXPECT_THAT(refusal({}, {{"g"}, {"g"}}), HasSubstr("another group"));
+  EXPECT_THAT(refusal({}, {{"g", kMaxBlockSize + 1}}), HasSubstr("the limit is 64"));
+  EXPECT_THAT(refusal({}, {{.zstd_level = 20}}), HasSubstr("no level 20"));
+  EXPECT_THAT(refusal({}, {{.long_range = true}}), HasSubstr("only zstd"));
+  EXPECT_THAT(refusal({}, std::vector<LocalityGroup>(kMaxGroups + 1)), HasSubstr("17 locality groups"));
+}
+
+TEST(Schema, NeverReusesTheIdOfADroppedFamily) {
+  Schema schema = kWebtable;
+  schema.Drop("visits");
+  EXPECT_EQ(schema.NextFamilyId(), FamilyId{4});
+  EXPECT_TRUE(schema.Dropped({3}));
+  EXPECT_FALSE(schema.Dropped({2}));
+  EXPECT_FALSE(schema.Dropped({4}));
+}
+
+std::string FilterRefusal(const Filter& filter) { return Validate(filter, kWebtable).ToString(); }
+
+TEST(Filter, AMalformedPartIsRefusedWithItsPlace) {
+  namespace f = filters;
+  const Filter label{f::ApplyLabel{"x"}};
+  EXPECT_EQ(FilterRefusal({f::Interleave{{label, label}}}), "OK");
+  EXPECT_THAT(FilterRefusal({f::Interleave{{{}, {f::Chain{{label, {}, label}}}}}}),
+              HasSubstr("INVALID_ARGUMENT: filter[1][2]: an earlier member of the chain has a label"));
+  EXPECT_THAT(FilterRefusal({f::Conditional{{{}, {f::Sink{}}, {}}}}), HasSubstr("filter[1]: a conditional may not"));
+  EXPECT_THAT(FilterRefusal({f::FamilyRegex{"ancor"}}), HasSubstr(R"(NOT_FOUND: filter: the table has no column)"));
+  EXPECT_THAT(FilterRefusal({f::ColumnRange{"ancor"}}), HasSubstr("NOT_FOUND"));
+  const std::vector<Filter> malformed{{f::RowKeyRegex{}},   {f::FamilyRegex{"(?:a)"}}, {f::RowSample{0}},
+                                      {f::RowSample{1}},    {f::SkipCells{-1}},        {f::CellsPerColumn{0}},
+                                      {f::ApplyLabel{"A"}}, {f::ApplyLabel{}},         {f::Chain{{label}}},
+                                      {f::Interleave{}},    {f::Conditional{}},        {f::TimestampRange{{-1}}}};
+  for (const Filter& filter : malformed) EXPECT_CODE(kInvalidArgument, Validate(filter, kWebtable));
+}
+
+TEST(Filter, LimitsAreExact) {
+  for (const size_t over : {0, 1}) {
+    Filter deep;
+    for (size_t depth = 0; depth < kMaxFilterDepth + over; ++depth) deep = {filters::Chain{{deep, {}}}};
+    const Filter large{filters::ValueRegex{std::string(kMaxFilterSize - 2 + over, 'a')}};
+    const Filter doubling{filters::Chain{std::vector(16 + over, Filter{filters::Interleave{std::vector<Filter>(2)}})}};
+    EXPECT_THAT(FilterRefusal(deep), HasSubstr(over ? "more than 20 deep" : "OK"));
+    EXPECT_THAT(FilterRefusal(large), HasSubstr(over ? "limit of 20" : "OK"));
+    EXPECT_THAT(FilterRefusal(doubling), HasSubstr(over ? "65536 copies" : "OK"));
+    EXPECT_EQ(Decode<Filter>(Encode(deep)).value(), deep);
+  }
+}
+
+TEST(RowSet, BecomesAscendingRangesThatDoNotTouch) {
+  const RowSet rows{{"z", "c", "c", "a"}, {{"d", "f"}, {"b", "d"}, {"x", ""}}};
+  EXPECT_OK(Validate(rows));
+  EXPECT_THAT(rows.Ranges(), ::testing::ElementsAre(KeyRange::OfRow("a"), KeyRange{"b", "f"}, KeyRange{"x", ""}));
+  EXPECT_THAT(rows.Ranges({"e", "y"}), ::testing::ElementsAre(KeyRange{"e", "f"}, KeyRange{"x", "y"}));
+}
+
+TEST(RowSet, MalformedOnesAreRefused) {
+  EXPECT_THAT(Validate(RowSet{{"a", ""}}).ToString(), HasSubstr("keys[1]: Row keys must be non-empty"));
+  EXPECT_THAT(Validate(RowSet::Of({"b", "b"})).ToString(), HasSubstr("ranges[0]: it ends at or before"));
+  EXPECT_CODE(kInvalidArgument, Validate(RowSet{.ranges = std::vector<KeyRange>(kMaxRowSetSize + 1)}));
 }
 
 TEST(Condition, LooksAtTheNewestCellOnly) {

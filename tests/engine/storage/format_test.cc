@@ -5,6 +5,7 @@
 #include "engine/storage/block.h"
 #include "engine/storage/bloom_filter.h"
 #include "engine/storage/log_record.h"
+#include "engine/storage/packing.h"
 #include "tests/engine/storage/rig.h"
 
 namespace tabletop::storage {
@@ -63,15 +64,15 @@ TEST(Block, RefusesAnEntryThatIsCutShort) {
 
 TEST(Block, ReadFromTheWrongPlaceIsDamaged) {
   std::string packed;
-  Pack(packed, OneEntry(), 100, 1);
+  Pack(packed, OneEntry(), 100, {});
   EXPECT_EQ(Unpack(packed, 100).value(), OneEntry());
   EXPECT_CODE(kDataLoss, Unpack(packed, 200));
 }
 
 TEST(BlockCache, EvictsTheLeastRecentlyUsed) {
   const auto block = Block::Parse(OneEntry()).value();
-  BlockCache cache(2 * block->memory());
-  std::array<BlockCache::Slot, 3> slots;
+  RecentBlocks cache(2 * block->memory());
+  std::array<RecentBlocks::Slot, 3> slots;
   cache.Insert(slots[0], block);
   cache.Insert(slots[1], block);
   EXPECT_EQ(cache.Find(slots[0]), block);
@@ -94,9 +95,11 @@ Store FlushedRows(Rig& rig, int rows, size_t value_size) {
 }
 
 TEST(Sstable, DamageToAnyByteIsDataLossAndNeverAWrongRow) {
-  for (const int level : {0, 1}) {
-    Rig rig({.block_size = 400, .compression_level = level});
-    const std::vector<Row> rows = rig.Await(FlushedRows(rig, 8, 80).Scan({}, {}, 0, 0))->rows;
+  for (const Compression compression : {Compression::kNone, Compression::kLz4, Compression::kZstd}) {
+    Rig rig;
+    rig.schema.groups = {
+        {.block_size = 400, .compression = compression, .in_memory = compression == Compression::kLz4}};
+    const std::vector<Row> rows = rig.Scan(FlushedRows(rig, 8, 80)).value();
     ASSERT_EQ(rows.size(), 8);
     for (char& byte : rig.files["file-0"]) {
       byte ^= 0x10;
@@ -123,23 +126,25 @@ TEST(Sstable, AFileThatIsCutShortIsDataLoss) {
 }
 
 TEST(Sstable, ADamagedBlockFailsACompactionAndSparesOtherRows) {
-  Rig rig({.block_size = 400, .block_cache_size = 0});
+  Rig rig({.block_size = 400, .block_cache_size = 0, .scan_cache_size = 0});
   const Store store = FlushedRows(rig, 20, 80);
   rig.files["file-0"][0] ^= 1;
   EXPECT_THAT(rig.Write(*store.PlanCompaction(Compaction::kMajor)).status().ToString(),
               HasSubstr("DATA_LOSS: file-0: the SSTable's block at byte 0"));
-  EXPECT_CODE(kDataLoss, rig.Await(store.Scan({}, {}, 0, 0)));
+  EXPECT_CODE(kDataLoss, rig.Scan(store));
   EXPECT_EQ(rig.Await(store.ReadRow(RowName(19)))->cells.size(), 1);
 }
 
 TEST(Sstable, AnIoErrorIsNotTakenForTheEnd) {
-  Rig rig({.block_cache_size = 0});
+  Rig rig({.block_cache_size = 0, .scan_cache_size = 0});
   const Store store = FlushedRows(rig, 3, 10);
   rig.io_status = absl::UnavailableError("no replica answers");
   EXPECT_CODE(kUnavailable, rig.Open("file-0"));
   EXPECT_CODE(kUnavailable, rig.Await(store.ReadRow(RowName(1))));
-  EXPECT_CODE(kUnavailable, rig.Await(store.Scan({}, {}, 0, 0)));
+  EXPECT_CODE(kUnavailable, rig.Scan(store));
   EXPECT_CODE(kUnavailable, rig.Write(store.PlanFlush()));
+  rig.io_status = absl::NotFoundError("no such file");
+  EXPECT_CODE(kUnavailable, rig.Await(store.ReadRow(RowName(1))));
 }
 
 TEST(Sstable, MayHoldNothingButAnAttachmentOfAnySize) {
@@ -148,7 +153,7 @@ TEST(Sstable, MayHoldNothingButAnAttachmentOfAnySize) {
     const std::string attachment(size, 'a');
     ASSERT_OK_AND_ASSIGN(const SstableRef ref, rig.Write(rig.NewStore().PlanFlush(), attachment));
     EXPECT_EQ(ref.sstable->attachment(), attachment);
-    EXPECT_TRUE(rig.Await(rig.NewStore({ref}).Scan({}, {}, 0, 0))->rows.empty());
+    EXPECT_TRUE(rig.Scan(rig.NewStore({ref}))->empty());
   }
 }
 
@@ -156,36 +161,36 @@ TEST(Sstable, ASmallOneTakesOneAppendAndOneReadAndLeavesTheCacheWhenClosed) {
   Rig rig;
   {
     const Store store = FlushedRows(rig, 200, 100);
-    EXPECT_EQ(rig.Await(store.Scan({}, {}, 0, 0))->rows.size(), 200);
+    EXPECT_EQ(rig.Scan(store)->size(), 200);
     EXPECT_EQ(rig.appends, 1);
-    EXPECT_EQ(rig.reads, 1);
+    EXPECT_EQ(rig.counters().file_reads, 1);
     EXPECT_LT(rig.files["file-0"].size(), 200 * 100 / 2);
   }
-  EXPECT_EQ(rig.cache.used(), 0);
+  EXPECT_EQ(rig.cache.blocks().used(), 0);
 }
 
 TEST(Sstable, ALargeOneMovesInFewLargePieces) {
   Rig rig({.compression_level = 0});
   Store store = FlushedRows(rig, 800, 4000);
   EXPECT_THAT(rig.appends, ::testing::AllOf(::testing::Gt(1), ::testing::Le(4)));
-  rig.reads = 0;
+  rig.counters().file_reads = 0;
   rig.Compact(store, Compaction::kMajor);
-  EXPECT_LE(rig.reads, 5);
-  EXPECT_EQ(rig.cache.used(), 0);
+  EXPECT_LE(rig.counters().file_reads, 5);
+  EXPECT_EQ(rig.cache.blocks().used(), 0);
   EXPECT_EQ(rig.files["file-1"], rig.files["file-0"]);
-  rig.reads = 0;
-  EXPECT_EQ(rig.Await(store.Scan({}, {}, 0, 0))->rows.size(), 800);
-  EXPECT_LE(rig.reads, 7);
+  rig.counters().file_reads = 0;
+  EXPECT_EQ(rig.Scan(store)->size(), 800);
+  EXPECT_LE(rig.counters().file_reads, 7);
 }
 
 TEST(Sstable, ARowTakesOneReadAndAnAbsentRowAlmostNone) {
-  Rig rig({.block_size = 300, .block_cache_size = 0});
+  Rig rig({.block_size = 300, .block_cache_size = 0, .scan_cache_size = 0});
   const Store store = FlushedRows(rig, 500, 100);
-  rig.reads = 0;
+  rig.counters().file_reads = 0;
   for (int row = 0; row < 500; ++row) EXPECT_EQ(rig.Await(store.ReadRow(RowName(row)))->cells.size(), 1);
-  EXPECT_EQ(rig.reads, 500);
+  EXPECT_EQ(rig.counters().file_reads, 500);
   for (int row = 0; row < 500; ++row) EXPECT_TRUE(rig.Await(store.ReadRow(RowName(row) + "x"))->cells.empty());
-  EXPECT_LE(rig.reads, 505);
+  EXPECT_LE(rig.counters().file_reads, 505);
 }
 
 }  // namespace

@@ -16,7 +16,6 @@ class MemoryFile final : public Sink, public Source {
   }
 
   Task<absl::StatusOr<std::string>> Read(ByteCount offset, ByteCount length) override {
-    ++rig_.reads;
     co_await rig_.env().Sleep(rig_.read_latency);
     CO_RETURN_IF_ERROR(rig_.io_status);
     co_return bytes_.substr(offset, length);
@@ -32,17 +31,39 @@ class MemoryFile final : public Sink, public Source {
 absl::StatusOr<Resolution> Rig::Change(Store& store, const RowChange& change) {
   RETURN_IF_ERROR(Validate(change, store.schema()));
   ++last_stamp.time;
-  Row current;
-  if (NeedsRead(change, store.schema())) {
-    ASSIGN_OR_RETURN(current, Await(store.ReadRow(change.row, ReadNeeded(change))));
+  Basis basis;
+  if (NeedsRead(change)) {
+    ASSIGN_OR_RETURN(basis, Await(store.ReadBasis(change)));
   }
-  auto resolution = Resolve(change, store.schema(), current, last_stamp, static_cast<Timestamp>(last_stamp.time));
+  auto resolution = Resolve(change, store.schema(), basis, last_stamp, static_cast<Timestamp>(last_stamp.time));
   if (resolution.ok()) store.Apply(resolution->edit);
   return resolution;
 }
 
 void Rig::Mutate(Store& store, std::string row, std::vector<Mutation> mutations) {
   EXPECT_OK(Change(store, {std::move(row), {}, std::move(mutations)}));
+}
+
+Task<absl::StatusOr<std::vector<Row>>> Rig::Drain(RowStream& stream, ByteCount byte_limit, Duration pause) {
+  std::vector<Row> rows;
+  for (bool joining = false; !stream.done();) {
+    CO_ASSIGN_OR_RETURN(RowBatch batch, co_await stream.Next(byte_limit));
+    TT_CHECK(!joining || batch.rows.at(0).key == rows.back().key);
+    for (Row& piece : batch.rows) {
+      if (!std::exchange(joining, false)) rows.push_back({piece.key});
+      std::ranges::move(piece.cells, std::back_inserter(rows.back().cells));
+    }
+    joining = batch.unfinished;
+    TT_CHECK(!joining || (!stream.done() && batch.last_scanned != rows.back().key));
+    if (pause > 0s) co_await env().Sleep(pause);
+  }
+  std::erase_if(rows, [](const Row& row) { return row.cells.empty(); });
+  co_return rows;
+}
+
+absl::StatusOr<std::vector<Row>> Rig::Scan(const Store& store, const ReadOptions& options) {
+  ASSIGN_OR_RETURN(RowStream stream, store.Read(RowSet::All(), options));
+  return Await(Drain(stream, kMiB));
 }
 
 absl::StatusOr<SstableRef> Rig::Write(const Merge& merge, std::string attachment) {

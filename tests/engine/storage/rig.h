@@ -12,12 +12,14 @@
 namespace tabletop::storage {
 
 // Families that keep every version, one, and two.
-inline const Schema kTestSchema{{{FamilyId{1}, "all"}, {FamilyId{2}, "one", 1}, {FamilyId{300}, "two", 2}}};
+inline const Schema kTestSchema{{{FamilyId{1}, "all"},
+                                 {.id = {2}, .name = "one", .rule = Rule::MaxVersions(1)},
+                                 {.id = {300}, .name = "two", .rule = Rule::MaxVersions(2)}}};
 
 // Plays the tablet server's part for Stores, with files in memory that take time to read. Each call runs to its end.
 class Rig {
  public:
-  explicit Rig(const Settings& chosen = {}) : settings(chosen), cache(chosen.block_cache_size) {}
+  explicit Rig(const Settings& chosen = {}) : settings(chosen), cache(chosen) {}
 
   Env& env() { return process_.env(); }
   template <typename T>
@@ -26,12 +28,18 @@ class Rig {
   }
 
   Store NewStore(std::vector<SstableRef> sstables = {}, KeyRange range = {}) {
-    return {env(), settings, kTestSchema, std::move(range), std::move(sstables)};
+    return {env(), settings, schema, std::move(range), std::move(sstables)};
   }
 
   // Resolves the change under the next stamp, and applies it. The server's time is the stamp's.
   absl::StatusOr<Resolution> Change(Store& store, const RowChange& change);
   void Mutate(Store& store, std::string row, std::vector<Mutation> mutations);
+
+  // Reads to the end, with a pause after each batch, and joins the pieces of rows. It checks that the batches are well
+  // formed.
+  Task<absl::StatusOr<std::vector<Row>>> Drain(RowStream& stream, ByteCount byte_limit, Duration pause = {});
+  absl::StatusOr<std::vector<Row>> Scan(const Store& store, const ReadOptions& options = {});
+  Counters& counters() { return cache.counters(); }
 
   // Writes a new file, and opens it.
   absl::StatusOr<SstableRef> Write(const Merge& merge, std::string attachment = "");
@@ -40,11 +48,11 @@ class Rig {
   void Compact(Store& store, Compaction kind);
 
   Settings settings;
-  BlockCache cache;
+  Schema schema = kTestSchema;  // Of new Stores.
+  Cache cache;
   std::map<std::string, std::string> files;
   Duration read_latency = 1ms;
   absl::Status io_status;  // What every read and append gives.
-  size_t reads = 0;
   size_t appends = 0;
   Stamp last_stamp;
 

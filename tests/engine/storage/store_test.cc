@@ -45,7 +45,7 @@ class StoreTest : public ::testing::Test {
     ASSERT_EQ(store.sstables().size(), 2);
   }
 
-  Rig rig{{.block_size = kKiB, .block_cache_size = 0}};
+  Rig rig{{.block_size = kKiB, .block_cache_size = 0, .scan_cache_size = 0}};
   Store store = rig.NewStore();
 };
 
@@ -117,13 +117,12 @@ TEST_F(StoreTest, JoiningTheHalvesOfASplitRevivesNothingThatOneDeleted) {
   rig.Flush(store);
   rig.Compact(store, Compaction::kMajor);
   sstables.push_back(store.sstables().at(0));
-  EXPECT_THAT(rig.Await(rig.NewStore(sstables).Scan({}, {}, 0, 0))->rows,
-              ElementsAre(Row{"left", {{"all", "", 1, "kept"}}}));
+  EXPECT_THAT(rig.Scan(rig.NewStore(sstables)).value(), ElementsAre(Row{"left", {{"all", "", 1, "kept"}}}));
 }
 
 TEST_F(StoreTest, RefusesToReadWhatItDoesNotHave) {
   EXPECT_CODE(kNotFound, rig.Await(store.ReadRow("row", {{"three"}})));
-  EXPECT_CODE(kNotFound, rig.Await(store.Scan({}, {{"three"}}, 0, 0)));
+  EXPECT_CODE(kNotFound, rig.Scan(store, {{"three"}}));
   EXPECT_CODE(kOutOfRange, rig.Await(store.Split("m").ReadRow("row")));
 }
 
@@ -170,10 +169,10 @@ TEST_F(StoreTest, ReadsSkipTheBlocksOfVersionsAndFamiliesThatTheyDoNotWant) {
   for (int version = 0; version < 300; ++version) Mutate({SetCell{"all", "", version, std::string(500, 'v')}});
   Mutate({SetCell{"two", "", 1, "last"}});
   rig.Flush(store);
-  rig.reads = 0;
+  rig.counters().file_reads = 0;
   EXPECT_EQ(Values({.max_versions = 1}).size(), 2);
   EXPECT_THAT(Values({{"two"}}), ElementsAre("last"));
-  EXPECT_EQ(rig.reads, 4);
+  EXPECT_EQ(rig.counters().file_reads, 4);
 }
 
 TEST_F(StoreTest, AScanOverTombstonesStopsAndResumes) {
@@ -181,11 +180,34 @@ TEST_F(StoreTest, AScanOverTombstonesStopsAndResumes) {
     store.Apply({fmt::format("{:04}{:4000}", row, ""), {row}, {}, {Tombstone{}}});
   }
   Mutate({SetCell{"all", "", 1, "alive"}});
-  ASSERT_OK_AND_ASSIGN(const ScanResult first, rig.Await(store.Scan({}, {}, 0, 0)));
+  ASSERT_OK_AND_ASSIGN(RowStream stream, store.Read(RowSet::All(), {}));
+  ASSERT_OK_AND_ASSIGN(const RowBatch first, rig.Await(stream.Next(kMiB)));
   EXPECT_THAT(first.rows, IsEmpty());
-  ASSERT_OK_AND_ASSIGN(const ScanResult second, rig.Await(store.Scan({first.resume.value()}, {}, 0, 0)));
-  EXPECT_EQ(second.rows.size(), 1);
-  EXPECT_FALSE(second.resume);
+  EXPECT_FALSE(stream.done());
+  ASSERT_OK_AND_ASSIGN(stream, store.Read(RowSet::Of({KeyAfter(first.last_scanned)}), {}));
+  EXPECT_EQ(rig.Await(stream.Next(kMiB))->rows.size(), 1);
+  EXPECT_TRUE(stream.done());
+}
+
+TEST_F(StoreTest, AStreamFinishesARowAsItWasEvenAfterItsStoreIsGone) {
+  std::optional<Store> tablet = rig.NewStore();
+  rig.Mutate(*tablet, "row", {SetCell{"one", "a", 1, "old"}, SetCell{"one", "b", 1, "old"}});
+  ASSERT_OK_AND_ASSIGN(RowStream stream, tablet->Read(RowSet::All(), {}));
+  EXPECT_TRUE(rig.Await(stream.Next(1))->unfinished);
+  rig.Mutate(*tablet, "row", {DeleteRow{}, SetCell{"one", "c", 1, "new"}});
+  tablet.reset();
+  EXPECT_THAT(rig.Await(stream.Next(1))->rows, ElementsAre(Row{"row", {{"one", "b", 1, "old"}}}));
+  EXPECT_TRUE(stream.done());
+}
+
+TEST_F(StoreTest, ALongKeyIsNotStoredAgainWithEachCell) {
+  std::vector<Mutation> mutations;
+  for (int column = 0; column < 200; ++column) mutations.emplace_back(SetCell{"all", std::to_string(column)});
+  rig.settings.compression_level = 0;
+  rig.Mutate(store, std::string(kMaxRowKeySize, 'k'), mutations);
+  EXPECT_LT(store.memtable_bytes(), 2 * kMaxRowKeySize);
+  rig.Flush(store);
+  EXPECT_LT(store.sstables()[0].sstable->file_size(), 6 * kMaxRowKeySize);
 }
 
 TEST_F(StoreTest, SizesFollowTheDataFromMemtableToSstable) {
@@ -236,10 +258,10 @@ TEST(Memtable, ARowThatIsOverwrittenAgainAndAgainKeepsOnlyItsLastEntries) {
   ByteCount first_bytes = 0;
   for (Timestamp time = 1; time <= 1000; ++time) {
     const Stamp stamp{static_cast<uint64_t>(time)};
-    memtable.Apply({"same timestamp", stamp, {{all, "", 0, "v"}}}, kTestSchema);
-    memtable.Apply({"one version", stamp, {{one, "", time, "v"}}}, kTestSchema);
+    memtable.Apply({"same timestamp", stamp, {{all, "", 0, "v"}}});
+    memtable.Apply({"one version", stamp, {{one, "", time, "v", /*evicts_older=*/true}}});
     for (const Tombstone& tombstone : {Tombstone{}, Tombstone{all}, Tombstone{all, ""}}) {
-      memtable.Apply({Describe(tombstone), stamp, {{all, "", time, "v"}}, {tombstone}}, kTestSchema);
+      memtable.Apply({Describe(tombstone), stamp, {{all, "", time, "v"}}, {tombstone}});
     }
     if (time == 1) first_bytes = memtable.bytes();
   }
