@@ -43,11 +43,14 @@ class ReferenceFilter {
     return above && (!range.end || text < *range.end || (text == *range.end && range.end_closed));
   }
 
+  // Copies of one cell stay in the order in which they came.
   Cells Pooled(Cells cells, const Cells& more) const {
     cells.insert(cells.end(), more.begin(), more.end());
-    std::ranges::stable_sort(cells, {}, [&](const Cell& cell) {
-      return std::tuple(schema_.Find(cell.family)->id, cell.qualifier, -cell.timestamp);
-    });
+    std::multimap<std::tuple<FamilyId, std::string, Timestamp>, Cell> sorted;
+    for (const Cell& cell : std::exchange(cells, {})) {
+      sorted.insert({{schema_.Find(cell.family)->id, cell.qualifier, -cell.timestamp}, cell});
+    }
+    for (const auto& [place, cell] : sorted) cells.push_back(cell);
     return cells;
   }
 
