@@ -74,6 +74,13 @@ struct RowVersion {
   bool operator==(const RowVersion&) const = default;
 };
 
+// The left neighbour that a tablet has just taken over.
+struct Absorbed {
+  TabletId id;
+  RowVersion row;
+  TT_FIELDS(id, row);
+};
+
 // All that is durable about a tablet, apart from its data. It is stored whole in one row, and every change to it is
 // conditional on `version`, which rises with the epoch and with everything else.
 struct Descriptor {
@@ -95,9 +102,9 @@ struct Descriptor {
   // The time by which rules on age judge cells, in reads and compactions alike. It never retreats.
   Timestamp horizon = 0;
 
-  std::optional<SplitOff> split_off;   // Until the left half has a row of its own.
-  std::optional<RowVersion> joining;   // The right neighbour that may absorb it, but only from that version.
-  std::optional<RowVersion> absorbed;  // The left neighbour that it has absorbed, until that row is retired.
+  std::optional<SplitOff> split_off;  // Until the left half has a row of its own.
+  std::optional<RowVersion> joining;  // The right neighbour that may absorb it, but only from that version.
+  std::optional<Absorbed> absorbed;   // Until that neighbour's row is retired.
 
   // Hints.
   std::string trouble;          // Why the last owner could not open it, if so.

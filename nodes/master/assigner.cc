@@ -1,10 +1,12 @@
 #include "nodes/master/assigner.h"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
+#include "nodes/master/merge.h"
 
 namespace tabletop::master {
 
@@ -24,7 +26,11 @@ Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Clien
       service_(endpoint) {
   service_.Serve<client::TabletReleased>(
       [this](const auto& released) { LaneOf(LevelOf(released.table)).stale.Raise(); });
-  scope_.Spawn(roster_.Follow([this] { Resurvey(); }));
+  scope_.Spawn(roster_.Follow([this] {
+    loads_.Canvass();
+    Resurvey();
+  }));
+  scope_.Spawn(HeedOverloads());
   for (const Level level : client::kLevels) scope_.Spawn(Tend(level));
 }
 
@@ -43,18 +49,19 @@ Task<> Assigner::Tend(Level level) {
 }
 
 Task<absl::Status> Assigner::Survey(Level level) {
-  Balance::Counts counts;
+  Balance::Burdens burdens;
   std::vector<Descriptor> movable;
   CO_RETURN_IF_ERROR(co_await catalog_.ForEach(level, [&](Descriptor tablet) {
-    ++counts[tablet.owner.id];
+    burdens[tablet.owner.id] += {1, loads_.Of(tablet).rate};
     Inspect(std::move(tablet), movable);
   }));
-  if (counts.empty() && level == Level::kMetadata) co_return absl::UnavailableError("METADATA is still being created");
+  if (burdens.empty() && level == Level::kMetadata) co_return absl::UnavailableError("METADATA is still being created");
   // While anything is being decided, the survey has missed some of it. A troubled tablet may be in hand for ever.
   Scope& rebalancing = rebalancing_[static_cast<size_t>(level)];
   if (rebalancing.running() == 0 &&
       std::ranges::all_of(in_hand_, [](const auto& held) { return held.second.troubled; })) {
-    balance_.Reset(level, std::move(counts));
+    balance_.Reset(level, std::move(burdens));
+    if (level == Level::kUser) loads_.Prune();
     if (settings_.concurrent_moves > 0) rebalancing.Spawn(Rebalance(level, std::move(movable)));
   }
   co_return absl::OkStatus();
@@ -73,29 +80,91 @@ void Assigner::Inspect(Descriptor tablet, std::vector<Descriptor>& movable) {
   }
 }
 
-Task<> Assigner::Rebalance(Level level, std::vector<Descriptor> movable) {
-  env_.random().Shuffle(movable);
-  Scope moves(env_);
-  std::optional<Server> to;
-  int64_t whims = settings_.concurrent_moves;
-  for (const Descriptor& tablet : movable) {
-    if (!to) to = balance_.Emptiest(roster_.servers(), env_.Now(), env_.random());
-    if (!to || in_hand_.contains(tablet.id) || !roster_.Has(tablet.owner.id)) continue;
-    const bool worthwhile = level == Level::kUser && balance_.Improves(tablet.owner.id, to->id, env_.Now());
-    if (!worthwhile && !(Nudged<"master.move-for-no-reason">() && whims-- > 0)) continue;
-    moves.Spawn(Pursue(tablet, Move(tablet, *std::exchange(to, std::nullopt))));
-    co_await moves.Join(settings_.concurrent_moves - 1);
-  }
-  co_await moves.Join();
-}
-
 // Whatever goes wrong, the cure is the same: read the descriptor again, and start from what it says.
-Task<> Assigner::Pursue(Descriptor tablet, Task<absl::Status> work) {
+Task<> Assigner::Pursue(Descriptor tablet, Task<absl::Status> work, client::TabletId partner) {
   in_hand_[tablet.id] = {.troubled = !tablet.trouble.empty()};
+  if (partner) in_hand_[partner] = {};
   const absl::Status status = co_await work;
   if (!status.ok()) co_await env_.Sleep(absl::IsAborted(status) ? 10ms : 100ms);
   in_hand_.erase(tablet.id);
+  in_hand_.erase(partner);
   if (!status.ok()) LaneOf(LevelOf(tablet.table)).stale.Raise();
+}
+
+Task<> Assigner::HeedOverloads() {
+  for (;; co_await env_.Sleep(settings_.balance_period)) {
+    co_await overloaded_.Raised();
+    overloaded_.Lower();
+    LaneOf(Level::kUser).stale.Raise();
+  }
+}
+
+Task<> Assigner::Rebalance(Level level, std::vector<Descriptor> movable) {
+  Scope work(env_);
+  co_await StartMoves(level, co_await StartMerges(std::move(movable), work), work);
+  co_await work.Join();
+}
+
+// `tablets` are in order. Gives those that it has left alone.
+Task<std::vector<client::Descriptor>> Assigner::StartMerges(std::vector<Descriptor> tablets, Scope& work) {
+  const auto willing = [this](const Descriptor& tablet) { return loads_.Of(tablet).wish == client::Wish::kMerge; };
+  std::vector<Descriptor> rest;
+  for (Descriptor& right : tablets) {
+    const Descriptor* left = rest.empty() ? nullptr : &rest.back();
+    const bool neighbours = left != nullptr && left->table == right.table && left->range.end == right.range.start &&
+                            IsFree(*left) && IsFree(right);
+    if (neighbours && willing(*left) && willing(right)) {
+      work.Spawn(Pursue(right, Join(*left, right), left->id));
+      rest.pop_back();
+      co_await work.Join(settings_.concurrent_moves - 1);
+    } else {
+      rest.push_back(std::move(right));
+    }
+  }
+  co_return rest;
+}
+
+// The busiest go first, so that the fewest need go. One that a move would not help may be split, for a later round.
+Task<> Assigner::StartMoves(Level level, std::vector<Descriptor> tablets, Scope& work) {
+  const uint64_t salt = env_.random().Next();
+  std::ranges::sort(tablets, std::greater(), [&](const Descriptor& tablet) {
+    return std::pair(loads_.Of(tablet).rate, Mix(salt, tablet.id.value));
+  });
+  std::set<ServerId> few_enough;  // They have no cold tablet to spare.
+  int64_t whims = settings_.concurrent_moves;
+  for (const Descriptor& tablet : tablets) {
+    if (!IsFree(tablet)) continue;
+    const Balance::Candidate candidate = CandidateOf(tablet);
+    const bool whim = Nudged<"master.move-for-no-reason">() && whims-- > 0;
+    if (!whim && (level != Level::kUser || (candidate.cold() && few_enough.contains(tablet.owner.id)))) continue;
+
+    const Server to = *balance_.Choose(candidate, env_.Now(), env_.random());
+    if (whim || balance_.Improves(candidate, tablet.owner.id, to.id, env_.Now())) {
+      work.Spawn(Pursue(tablet, Move(tablet, to)));
+      co_await work.Join(settings_.concurrent_moves - 1);
+    } else if (candidate.cold()) {
+      few_enough.insert(tablet.owner.id);
+    } else if (loads_.Of(tablet).wish == client::Wish::kSplit && balance_.CallsForSplit(candidate, tablet.owner.id)) {
+      endpoint_.Tell(tablet.owner.address, client::SplitHint{tablet.id});
+    }
+  }
+}
+
+bool Assigner::IsFree(const Descriptor& tablet) const {
+  return !in_hand_.contains(tablet.id) && roster_.Has(tablet.owner.id);
+}
+
+Balance::Candidate Assigner::CandidateOf(const Descriptor& tablet) const {
+  const bool replays = !tablet.redo.empty() && !roster_.Has(tablet.redo.front().log.server);
+  return {loads_.Of(tablet).rate, replays, tablet.homes};
+}
+
+// Counts the tablet as `to`'s from now on.
+void Assigner::Book(const Descriptor& tablet, ServerId to) {
+  const Balance::Candidate candidate = CandidateOf(tablet);
+  loads_.Carry(tablet);
+  balance_.Add(LevelOf(tablet.table), tablet.owner.id, {-1, -candidate.rate});
+  balance_.Add(LevelOf(tablet.table), to, {1, candidate.rate, candidate.replays ? 1 : 0});
 }
 
 // Finds an owner for a tablet that has none, or whose owner is dead or never took it up.
@@ -115,20 +184,16 @@ Task<absl::Status> Assigner::Recover(Descriptor tablet) {
     CO_RETURN_IF_ERROR(co_await catalog_.FinishSplit(tablet));
     LaneOf(level).stale.Raise();
   }
-  if (tables_.IsDropped(tablet)) co_return co_await Retire(std::move(tablet));
-  const std::optional<Server> to = balance_.Emptiest(roster_.servers(), env_.Now(), env_.random());
-  if (!to) co_return absl::UnavailableError("there are no tablet servers");
-  balance_.Add(level, to->id, +1);
-  co_return co_await Assign(std::move(tablet), *to);
+  CO_RETURN_IF_ERROR(co_await SettleMerge(catalog_, tablet));
+  co_return co_await (tables_.IsDropped(tablet) ? Retire(std::move(tablet)) : Place(std::move(tablet)));
 }
 
 Task<absl::Status> Assigner::Move(Descriptor tablet, Server to) {
   const Server from = tablet.owner;
   env_.Emit(client::MoveStarted{tablet.id, from});
-  balance_.Add(LevelOf(tablet.table), from.id, -1);
-  balance_.Add(LevelOf(tablet.table), to.id, +1);
+  Book(tablet, to.id);
 
-  absl::StatusOr<Descriptor> unloaded = co_await Ask(from, client::UnloadRequest{tablet.id, tablet.epoch});
+  absl::StatusOr<Descriptor> unloaded = co_await Unload(tablet);
   if (!unloaded.ok()) {
     // That says nothing of whether the server still has the tablet, or what is in its log. Only the descriptor can.
     Probe<"master.unload-inconclusive">(env_);
@@ -144,16 +209,45 @@ Task<absl::Status> Assigner::Move(Descriptor tablet, Server to) {
   co_return co_await Assign(*std::move(unloaded), to);
 }
 
+Task<absl::Status> Assigner::Join(Descriptor left, Descriptor right) {
+  env_.Emit(client::MergeStarted{right.id, left.id});
+  Book(left, {});
+  Book(right, {});
+  absl::StatusOr<Descriptor> unloaded_left;
+  absl::StatusOr<Descriptor> unloaded_right;
+  Scope unloading(env_);
+  unloading.Spawn(Into(unloaded_left, Unload(left)));
+  unloading.Spawn(Into(unloaded_right, Unload(right)));
+  co_await unloading.Join();
+  CO_RETURN_IF_ERROR(unloaded_left.status());
+  CO_RETURN_IF_ERROR(unloaded_right.status());
+
+  CO_ASSIGN_OR_RETURN(Descriptor merged,
+                      co_await Merge(catalog_, *std::move(unloaded_left), *std::move(unloaded_right)));
+  co_return co_await Place(std::move(merged));
+}
+
 Task<absl::Status> Assigner::Discard(Descriptor tablet) {
   const Semaphore::Permit worker = co_await LaneOf(Level::kUser).workers.Acquire();
-  CO_ASSIGN_OR_RETURN(tablet, co_await Ask(tablet.owner, client::UnloadRequest{tablet.id, tablet.epoch}));
+  CO_ASSIGN_OR_RETURN(tablet, co_await Unload(tablet));
   co_return co_await Retire(std::move(tablet));
+}
+
+Task<absl::StatusOr<client::Descriptor>> Assigner::Unload(const Descriptor& tablet) {
+  co_return co_await Ask(tablet.owner, client::UnloadRequest{tablet.id, tablet.epoch});
 }
 
 Task<absl::Status> Assigner::Retire(Descriptor tablet) {
   if (!co_await catalog_.Retire(tablet.table, tablet.row())) co_return absl::AbortedError("the tablet has changed");
   env_.Emit(client::TabletRetired{tablet.table, tablet.id});
   co_return absl::OkStatus();
+}
+
+Task<absl::Status> Assigner::Place(Descriptor tablet) {
+  const std::optional<Server> to = balance_.Choose(CandidateOf(tablet), env_.Now(), env_.random());
+  if (!to) co_return absl::UnavailableError("there are no tablet servers");
+  Book(tablet, to->id);
+  co_return co_await Assign(std::move(tablet), *to);
 }
 
 Task<absl::Status> Assigner::Assign(Descriptor tablet, Server to) {

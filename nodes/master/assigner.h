@@ -2,19 +2,22 @@
 
 #include <array>
 #include <map>
+#include <vector>
 
 #include "engine/rpc/service.h"
 #include "nodes/client/catalog.h"
 #include "nodes/master/balance.h"
 #include "nodes/master/fence.h"
+#include "nodes/master/load_board.h"
 #include "nodes/master/roster.h"
 #include "nodes/master/settings.h"
 #include "nodes/master/table_roll.h"
 
 namespace tabletop::master {
 
-// Keeps every tablet on a live server. It reads the descriptors, and mends what it finds: it has no state that a
-// successor needs, and each step is a conditional change, so a deposed master that carries on does no harm.
+// Keeps every tablet on a live server, and the servers evenly loaded. It reads the descriptors, and mends what it
+// finds: it has no state that a successor needs, and each step is a conditional change, so a deposed master that
+// carries on does no harm.
 class Assigner {
  public:
   Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, const Settings& settings);
@@ -42,13 +45,24 @@ class Assigner {
   Task<> Tend(client::Level level);
   Task<absl::Status> Survey(client::Level level);
   void Inspect(Descriptor tablet, std::vector<Descriptor>& movable);
+  Task<> Pursue(Descriptor tablet, Task<absl::Status> work, client::TabletId partner = {});
+
+  Task<> HeedOverloads();
   Task<> Rebalance(client::Level level, std::vector<Descriptor> movable);
-  Task<> Pursue(Descriptor tablet, Task<absl::Status> work);
+  Task<std::vector<Descriptor>> StartMerges(std::vector<Descriptor> tablets, Scope& work);
+  Task<> StartMoves(client::Level level, std::vector<Descriptor> tablets, Scope& work);
+  bool IsFree(const Descriptor& tablet) const;
+  Balance::Candidate CandidateOf(const Descriptor& tablet) const;
+  void Book(const Descriptor& tablet, ServerId to);
 
   Task<absl::Status> Recover(Descriptor tablet);
   Task<absl::Status> Move(Descriptor tablet, Server to);
+  Task<absl::Status> Join(Descriptor left, Descriptor right);
   Task<absl::Status> Discard(Descriptor tablet);
+
+  Task<absl::StatusOr<Descriptor>> Unload(const Descriptor& tablet);
   Task<absl::Status> Retire(Descriptor tablet);
+  Task<absl::Status> Place(Descriptor tablet);
   Task<absl::Status> Assign(Descriptor tablet, Server to);
   template <typename Request>
   Task<absl::StatusOr<typename Request::Reply>> Ask(Server server, const Request& request);
@@ -61,7 +75,9 @@ class Assigner {
   client::Catalog catalog_;
   Roster roster_;
   Fencer fencer_;
-  Balance balance_;
+  Balance balance_{roster_.servers()};
+  Flag overloaded_{env_};
+  LoadBoard loads_{endpoint_, roster_, [this] { overloaded_.Raise(); }};
   std::array<Lane, client::kLevels.size()> lanes_;
   std::map<client::TabletId, Case> in_hand_;
   std::array<Scope, client::kLevels.size()> rebalancing_{Scope(env_), Scope(env_), Scope(env_)};

@@ -1,35 +1,75 @@
 #include "nodes/master/balance.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace tabletop::master {
+namespace {
+
+constexpr double kTolerance = 1.25;
+// Differences between rates below these two may be chance, and move nothing.
+constexpr double kChanceRate = 10;
+constexpr double kChanceShare = 0.15;
+
+}  // namespace
+
+bool IsOverloaded(double rate, double mean) { return rate > std::max(kTolerance * mean, mean + kChanceRate); }
 
 void Balance::Shun(ServerId server, Time now, Time until) {
   std::erase_if(shunned_until_, [now](const auto& entry) { return entry.second <= now; });
   shunned_until_[server] = until;
 }
 
-std::optional<Server> Balance::Emptiest(const Servers& servers, Time now, Random& random) const {
+std::optional<Server> Balance::Choose(const Candidate& tablet, Time now, Random& random) const {
   const uint64_t salt = random.Next();
-  std::optional<Server> best;
-  std::tuple<bool, int64_t, uint64_t> best_rank;
-  for (const auto& [id, server] : servers) {
-    const std::tuple rank(IsShunned(id, now), CountOf(id), Mix(salt, id.value));
-    if (!best || rank < best_rank) std::tie(best, best_rank) = std::tie(server, rank);
-  }
-  return best;
+  const Mean mean = MeanBurden();
+  const auto rank = [&](const Servers::value_type& entry) {
+    const auto& [id, server] = entry;
+    const Burden burden = BurdenOf(id);
+    const bool has_room = tablet.cold() ? static_cast<double>(burden.tablets + 1) <= mean.tablets
+                                        : burden.rate + tablet.rate <= mean.rate;
+    const bool home = std::ranges::count(tablet.homes, HostOf(server.address)) > 0;
+    return std::tuple(IsShunned(id, now), tablet.replays ? burden.replays : 0, !(home && has_room),
+                      tablet.cold() ? 0 : burden.rate, burden.tablets, !home, Mix(salt, id.value));
+  };
+  const auto best = std::ranges::min_element(servers_, {}, rank);
+  return best == servers_.end() ? std::nullopt : std::optional(best->second);
 }
 
-bool Balance::Improves(ServerId from, ServerId to, Time now) const {
-  return !IsShunned(from, now) && !IsShunned(to, now) && CountOf(from) > CountOf(to) + 1;
+bool Balance::Improves(const Candidate& tablet, ServerId from, ServerId to, Time now) const {
+  if (IsShunned(from, now) || IsShunned(to, now)) return false;
+  const Burden giver = BurdenOf(from);
+  const Burden taker = BurdenOf(to);
+  const bool evens_numbers = giver.tablets > taker.tablets + 1;
+  if (tablet.cold()) return evens_numbers;
+
+  const double mean = MeanBurden().rate;
+  const double rate_after = taker.rate + tablet.rate;
+  if (IsOverloaded(giver.rate, mean) && rate_after < (1 - kChanceShare) * giver.rate) return true;
+  return evens_numbers && rate_after <= std::max(mean, kChanceRate);
 }
 
-int64_t Balance::CountOf(ServerId server) const {
-  int64_t total = 0;
-  for (const Counts& level : counts_) {
+bool Balance::CallsForSplit(const Candidate& tablet, ServerId owner) const {
+  const double mean = MeanBurden().rate;
+  return IsOverloaded(BurdenOf(owner).rate, mean) && tablet.rate > mean / 2;
+}
+
+Balance::Burden Balance::BurdenOf(ServerId server) const {
+  Burden total;
+  for (const Burdens& level : burdens_) {
     if (const auto found = level.find(server); found != level.end()) total += found->second;
   }
   return total;
+}
+
+// Tablets that have no live owner count, for they soon will.
+Balance::Mean Balance::MeanBurden() const {
+  Burden total;
+  for (const Burdens& level : burdens_) {
+    for (const auto& [server, burden] : level) total += burden;
+  }
+  const auto servers = static_cast<double>(std::max<size_t>(1, servers_.size()));
+  return {static_cast<double>(total.tablets) / servers, total.rate / servers};
 }
 
 bool Balance::IsShunned(ServerId server, Time now) const {

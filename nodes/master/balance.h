@@ -3,36 +3,68 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "engine/runtime/random.h"
 #include "nodes/master/roster.h"
 
 namespace tabletop::master {
 
-// Which server should get a tablet, and which should give one up. It evens out how many each has.
+// Whether a server with `rate` requests a second has enough more than the mean for that to be worth mending.
+bool IsOverloaded(double rate, double mean);
+
+// Which server should get a tablet, and which should give one up. It evens out first the servers' requests, and then,
+// where that does no harm, how many tablets each has.
 class Balance {
  public:
-  using Counts = std::map<ServerId, int64_t>;
+  struct Burden {
+    int64_t tablets = 0;
+    double rate = 0;      // Requests a second.
+    int64_t replays = 0;  // Tablets that it has been given to recover.
+
+    void operator+=(const Burden& more) { tablets += more.tablets, rate += more.rate, replays += more.replays; }
+  };
+  using Burdens = std::map<ServerId, Burden>;
+
+  // What matters of a tablet that is to be placed.
+  struct Candidate {
+    double rate = 0;
+    bool replays = false;         // It has a dead server's log to replay.
+    std::vector<uint32_t> homes;  // The hosts that hold its data.
+
+    bool cold() const { return rate < 1; }
+  };
+
+  explicit Balance(const Servers& servers) : servers_(servers) {}
 
   // What a survey of one level found.
-  void Reset(client::Level level, Counts counts) { counts_[static_cast<size_t>(level)] = std::move(counts); }
+  void Reset(client::Level level, Burdens burdens) { burdens_[static_cast<size_t>(level)] = std::move(burdens); }
   // What has been decided since.
-  void Add(client::Level level, ServerId server, int64_t tablets) {
-    counts_[static_cast<size_t>(level)][server] += tablets;
-  }
+  void Add(client::Level level, ServerId server, Burden more) { burdens_[static_cast<size_t>(level)][server] += more; }
   // A server that did not answer is chosen last, until `until`.
   void Shun(ServerId server, Time now, Time until);
 
-  // The emptiest server, at random among equals; nothing if there is no server.
-  std::optional<Server> Emptiest(const Servers& servers, Time now, Random& random) const;
-  // Whether moving a tablet from `from` to `to` makes things more even.
-  bool Improves(ServerId from, ServerId to, Time now) const;
+  // Tablets that must be recovered go round all the servers, which then work side by side. Otherwise it is a server
+  // that holds the data, if the tablet would not put it above the mean, or else the least burdened; at random among
+  // equals. Nothing if there is no server.
+  std::optional<Server> Choose(const Candidate& tablet, Time now, Random& random) const;
+  // Whether the move makes things more even. No move that it allows calls for one back.
+  bool Improves(const Candidate& tablet, ServerId from, ServerId to, Time now) const;
+  // Whether the tablet overloads its server, and is too big a share of all the load for a move to cure that.
+  bool CallsForSplit(const Candidate& tablet, ServerId owner) const;
 
  private:
-  int64_t CountOf(ServerId server) const;
+  struct Mean {
+    double tablets = 0;
+    double rate = 0;
+  };
+
+  Burden BurdenOf(ServerId server) const;
+  Mean MeanBurden() const;
   bool IsShunned(ServerId server, Time now) const;
 
-  std::array<Counts, client::kLevels.size()> counts_;
+  const Servers& servers_;
+  std::array<Burdens, client::kLevels.size()> burdens_;
   std::map<ServerId, Time> shunned_until_;
 };
 

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
-#include "nodes/client/descriptor.h"
-#include "nodes/lock/client/client.h"
+#include "nodes/client/servers.h"
 
 namespace tabletop::master {
 
+using client::ListServers;
 using client::Server;
 using client::ServerId;
-using Servers = std::map<ServerId, Server>;
+using client::Servers;
 
-// The tablet servers whose locks stand at this moment. A lock that is gone never comes back.
-Task<absl::StatusOr<Servers>> ListServers(lock::Client& cell);
-
-// The same, kept up to date by a watch. It lags, so it is good for choosing servers but proves none dead.
+// The tablet servers, kept up to date by a watch. It lags, so it is good for choosing servers but proves none dead.
 class Roster {
  public:
   explicit Roster(lock::Client& cell) : cell_(cell) {}

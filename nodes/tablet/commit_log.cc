@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 #include "engine/storage/log_record.h"
@@ -15,28 +17,6 @@ constexpr char kLogRecordFormat = 1;
 
 Task<> CloseSegment(std::unique_ptr<files::Writer> segment) {
   (co_await segment->Close()).IgnoreError();  // One that stays open is sealed by a fence, if it is ever needed.
-}
-
-// A record that is cut off at the end was never acknowledged.
-Task<absl::Status> ReadSegment(files::Client& files, const std::string& path, ByteCount offset,
-                               absl::FunctionRef<void(LogRecord)> visit) {
-  CO_ASSIGN_OR_RETURN(const std::shared_ptr<files::Reader> file, co_await files.Open(path));
-  if (offset > file->size()) co_return absl::DataLossError(path + " ends before its redo point");
-  std::string unparsed;
-  while (offset < file->size()) {
-    const ByteCount length = std::min<ByteCount>(file->size() - offset, Nudged<"tablet.short-log-read">() ? 700 : kMiB);
-    CO_ASSIGN_OR_RETURN(const std::string piece, co_await file->Read(offset, length));
-    offset += length;
-    unparsed += piece;
-    CO_ASSIGN_OR_RETURN(const storage::ParsedRecords parsed, storage::ParseRecords(unparsed));
-    for (const std::string_view payload : parsed.payloads) {
-      if (!payload.starts_with(kLogRecordFormat)) co_return absl::DataLossError(path + " has an unknown format");
-      CO_ASSIGN_OR_RETURN(LogRecord record, Decode<LogRecord>(payload.substr(1)));
-      visit(std::move(record));
-    }
-    unparsed.erase(0, parsed.consumed);
-  }
-  co_return absl::OkStatus();
 }
 
 }  // namespace
@@ -117,21 +97,26 @@ Task<absl::Status> CommitLog::Append(const std::string& batch) {
 void CommitLog::Roll() {
   segment_.reset();
   end_ = {.segment = end_.segment + 1};
+  rolled_at_ = env_.Now();
   env_.Emit(client::LogRolled{id_, end_.segment});
   on_roll_();
 }
 
-Task<absl::Status> ReadLog(files::Client& files, client::RedoPoint redo, absl::FunctionRef<void(LogRecord)> visit) {
-  CO_ASSIGN_OR_RETURN(const auto segments, co_await files.List(client::LogDirectory(redo.log)));
-  client::LogPosition& next = redo.position;
-  const auto expected = [&] { return client::SegmentName{redo.log, next.segment}.Path(); };
+Task<absl::StatusOr<std::vector<files::FileInfo>>> ListSegments(files::Client& files, client::RedoPoint redo) {
+  CO_ASSIGN_OR_RETURN(std::vector<files::FileInfo> segments, co_await files.List(client::LogDirectory(redo.log)));
+  client::SegmentName next{redo.log, redo.position.segment};
+  segments.erase(segments.begin(), std::ranges::lower_bound(segments, next.Path(), {}, &files::FileInfo::path));
+  if (segments.empty() && redo.position.offset > 0) co_return absl::DataLossError(next.Path() + " is missing");
   for (const files::FileInfo& segment : segments) {
-    if (segment.path < expected()) continue;
-    if (segment.path != expected()) co_return absl::DataLossError(expected() + " is missing");
-    CO_RETURN_IF_ERROR(co_await ReadSegment(files, segment.path, next.offset, visit));
-    next = {.segment = next.segment + 1};
+    if (segment.path != next.Path()) co_return absl::DataLossError(next.Path() + " is missing");
+    ++next.segment;
   }
-  co_return next.offset == 0 ? absl::OkStatus() : absl::DataLossError(expected() + " is missing");
+  co_return segments;
+}
+
+absl::StatusOr<LogRecord> DecodeLogRecord(std::string_view payload) {
+  if (!payload.starts_with(kLogRecordFormat)) return absl::DataLossError("a log record has an unknown format");
+  return Decode<LogRecord>(payload.substr(1));
 }
 
 }  // namespace tabletop::tablet

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/runtime/scope.h"
 #include "engine/storage/row_edit.h"
@@ -31,6 +32,7 @@ class CommitLog {
   client::LogId id() const { return id_; }
   // Every record before this point has been applied, and none after it.
   client::LogPosition end() const { return end_; }
+  Time rolled_at() const { return rolled_at_; }
 
   // Makes the record durable, and then calls `apply`, in the order of the log. It cannot fail: if the log is fenced or
   // stalls, the process exits, and what became of the record is for recovery to find.
@@ -57,6 +59,7 @@ class CommitLog {
   std::function<void()> on_roll_;
 
   client::LogPosition end_;
+  Time rolled_at_ = env_.Now();
   std::unique_ptr<files::Writer> segment_;  // Created when it is first needed.
   std::string payload_;                     // Kept for its capacity.
   std::string next_batch_;
@@ -67,8 +70,9 @@ class CommitLog {
   Scope scope_{env_};
 };
 
-// Calls `visit` for each record of a fenced log from `redo` on. A missing or damaged part is an error, never an end.
-// A batch that had to be written again is visited twice.
-Task<absl::Status> ReadLog(files::Client& files, client::RedoPoint redo, absl::FunctionRef<void(LogRecord)> visit);
+// The segments of a fenced log, from the one that `redo` is in. A missing one is an error, never an end.
+Task<absl::StatusOr<std::vector<files::FileInfo>>> ListSegments(files::Client& files, client::RedoPoint redo);
+// `payload` is one of the framed records in a segment. A batch that had to be written again is in the log twice.
+absl::StatusOr<LogRecord> DecodeLogRecord(std::string_view payload);
 
 }  // namespace tabletop::tablet

@@ -1,28 +1,60 @@
 #include "nodes/tablet/keeper.h"
 
+#include <algorithm>
+
+#include "engine/model/limits.h"
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
-#include "nodes/tablet/sstable_files.h"
 
 namespace tabletop::tablet {
+namespace {
+
+bool JudgesByAge(const Schema& schema) {
+  return std::ranges::any_of(schema.families,
+                             [](const Family& family) { return family.rule.Uses(Rule::Kind::kMaxAge); });
+}
+
+}  // namespace
 
 using client::Descriptor;
 
-Keeper::Keeper(const Context& context, Descriptor descriptor, std::shared_ptr<Tablet> tablet, OnSplit on_split)
+// Tablets that were made together get different periods, and so are not all rewritten at once.
+Keeper::Keeper(const Context& context, Peers& peers, Descriptor descriptor, std::shared_ptr<Tablet> tablet,
+               OnSplit on_split)
     : context_(context),
       env_(context.env),
+      peers_(peers),
       log_(context.LogOf(descriptor.table)),
       descriptor_(std::move(descriptor)),
       tablet_(std::move(tablet)),
-      on_split_(std::move(on_split)) {
+      on_split_(std::move(on_split)),
+      compacted_at_(env_.Now() - std::max<Duration>(env_.WallNow() - descriptor_.compacted, 0s)),
+      major_period_(Scale(context.settings.major_compaction_period, 1 + env_.random().Fraction() / 4)) {
   scope_.Spawn(KeepFlushed());
   scope_.Spawn(KeepCompact());
+  scope_.Spawn(KeepAging());
+}
+
+// Two tablets that are fit to merge make one that is far from fit to split, by size or by load.
+client::TabletLoad Keeper::Appraise() {
+  const Settings& settings = context_.settings;
+  client::TabletLoad load{descriptor_.id, tablet_->load().Rate()};
+  if (16 * load.rate >= static_cast<double>(settings.tablet_split_load) ||
+      4 * tablet_->store().total_bytes() >= settings.tablet_split_size) {
+    cold_since_ = env_.Now();
+  }
+  if (LoadSplitKey()) {
+    load.wish = client::Wish::kSplit;
+  } else if (env_.Now() >= cold_since_ + settings.merge_delay && tablet_->range() != KeyRange{}) {
+    load.wish = client::Wish::kMerge;
+  }
+  return load;
 }
 
 Task<> Keeper::KeepFlushed() {
-  for (Flag& wanted = tablet_->flush_wanted();; co_await wanted.Raised()) {
+  for (Flag& wanted = tablet_->flush_wanted();; co_await wanted.Raised(WhenToFreeLog())) {
     const Semaphore::Permit flushing = co_await flushing_.Acquire();
     wanted.Lower();
     if (FlushIsDue() || Nudged<"tablet.flush-early">()) co_await Flush();
@@ -32,7 +64,17 @@ Task<> Keeper::KeepFlushed() {
 // Besides freeing memory, a flush frees logs: dead servers', and the old segments that an idle tablet would pin.
 bool Keeper::FlushIsDue() const {
   return tablet_->unflushed_bytes() >= context_.settings.memtable_size || tablet_->store().frozen_bytes() > 0 ||
-         descriptor_.redo.size() > 1 || descriptor_.redo.back().position.segment + 1 < log_.end().segment;
+         descriptor_.redo.size() > 1 || env_.Now() >= WhenToFreeLog();
+}
+
+// While users write fast, flushing every tablet at each roll would make only tiny files.
+Time Keeper::WhenToFreeLog() const {
+  const Settings& settings = context_.settings;
+  const uint64_t behind = log_.end().segment - descriptor_.redo.back().position.segment;
+  if (behind <= 1) return kNever;
+  const bool may_linger =
+      log_.id().level == client::Level::kUser && behind * settings.log_segment_size <= settings.log_backlog;
+  return may_linger ? log_.rolled_at() + settings.log_linger : env_.Now();
 }
 
 Task<> Keeper::Flush() {
@@ -55,62 +97,153 @@ Task<absl::Status> Keeper::TryFlush() {
   if (Planted<"log-freed-at-flush-start">())
     co_await Commit(std::nullopt, [&](Descriptor& next) { next.redo = {redo}; });
   CO_ASSIGN_OR_RETURN(Output output, co_await Write(tablet_->store().PlanFlush()));
-  const client::TabletFlushed done{descriptor_.id, output.sstable.name};
+  const client::TabletFlushed done{descriptor_.id, output.sstable.ref.name};
   co_await Commit(std::move(output), advance);
   env_.Emit(done);
   co_return absl::OkStatus();
 }
 
+// A first attempt always commits something, which proves that this server still had the tablet.
+Task<absl::StatusOr<Descriptor>> Keeper::FlushOnRequest(const client::FlushRequest& request) {
+  constexpr size_t kRequestsRemembered = 16;
+  const Semaphore::Permit turn = co_await (request.major ? compacting_ : flushing_).Acquire();
+  if (unloaded_ || !tablet_->range().Contains(request.row)) co_return absl::UnavailableError("the row has just moved");
+  if (std::ranges::count(requests_done_, request.request) == 0) {
+    if (!request.major) {
+      co_await Flush();
+    } else if (const absl::Status compacted = co_await CompactFully(); !compacted.ok()) {
+      co_return absl::UnavailableError("its compaction failed: " + std::string(MessageOf(compacted)));
+    }
+    requests_done_.push_back(request.request);
+    if (requests_done_.size() > kRequestsRemembered) requests_done_.pop_front();
+  }
+  const Semaphore::Permit committing = co_await committing_.Acquire();
+  Descriptor committed = descriptor_;
+  committed.sstables = descriptor_.OwnSstables();
+  co_return committed;
+}
+
 Task<> Keeper::KeepCompact() {
-  storage::Store& store = tablet_->store();
   for (;;) {
     Semaphore::Permit compacting = co_await compacting_.Acquire();
-    files_changed_.Lower();
-    const bool major = store.sstables().size() > 1 && Nudged<"tablet.major-compaction">();
-    Time retry = kNever;
-    if (auto merge = store.PlanCompaction(major ? storage::Compaction::kMajor : storage::Compaction::kMerging)) {
-      if (!(co_await Compact(*std::move(merge))).ok()) retry = env_.Now() + 1s;
-    }
-    if (descriptor_.table != client::kRootTable && store.total_bytes() > context_.settings.tablet_split_size) {
-      if (std::optional<std::string> key = store.SplitKey()) co_await Split(*std::move(key));
-    }
+    compaction_wanted_.Lower();
+    const bool major =
+        MajorCompactionIsDue() || (tablet_->store().sstables().size() > 1 && Nudged<"tablet.major-compaction">());
+    absl::Status status = co_await (major ? CompactFully() : Compact(storage::Compaction::kMerging));
+    status.Update(co_await SplitIfDue());
     compacting.reset();
-    co_await files_changed_.Raised(retry);
+
+    const Time next_major = compacted_at_ + major_period_;
+    const Time look_again = next_major > env_.Now() ? next_major : env_.Now() + major_period_;
+    co_await compaction_wanted_.Raised(status.ok() ? look_again : env_.Now() + 1s);
   }
 }
 
-Task<absl::Status> Keeper::Compact(storage::Merge merge) {
+// Even a tablet that nobody writes to may hold expired cells, dropped families, or a share of its parent's file.
+bool Keeper::MajorCompactionIsDue() const {
+  const size_t layers = descriptor_.sstables.size() + (tablet_->applied() != descriptor_.flushed ? 1 : 0);
+  return layers > 0 && env_.Now() >= compacted_at_ + (layers > 1 ? 1 : 8) * major_period_;
+}
+
+Task<absl::Status> Keeper::CompactFully() {
+  if (JudgesByAge(tablet_->store().schema())) CO_RETURN_IF_ERROR(co_await AdvanceHorizon(env_.Now()));
+  Semaphore::Permit flushing = co_await flushing_.Acquire();
+  co_await Flush();
+  flushing.reset();
+  co_return co_await Compact(storage::Compaction::kMajor);
+}
+
+Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
+  std::optional<storage::Merge> merge = tablet_->store().PlanCompaction(kind);
+  if (!merge) co_return absl::OkStatus();
   env_.Emit(client::CompactionStarted{descriptor_.id});
-  CO_ASSIGN_OR_RETURN(Output output, co_await Write(std::move(merge)));
-  const client::TabletCompacted done{descriptor_.id, output.sstable.name};
-  co_await Commit(std::move(output), [](Descriptor&) {});
+  CO_ASSIGN_OR_RETURN(Output output, co_await Write(*std::move(merge)));
+  const client::TabletCompacted done{descriptor_.id, output.sstable.ref.name, kind == storage::Compaction::kMajor};
+  co_await Commit(std::move(output), [&](Descriptor& next) {
+    if (done.major) next.compacted = env_.WallNow(), compacted_at_ = env_.Now();
+  });
   env_.Emit(done);
   co_return absl::OkStatus();
 }
 
+// A tablet that has just changed hands with a recent horizon need not store another.
+Task<> Keeper::KeepAging() {
+  const Duration period = context_.settings.horizon_period;
+  for (;; co_await env_.Sleep(period)) {
+    TableCache::Table table = context_.tables.Cached(descriptor_.table);
+    while (!JudgesByAge(table->schema)) table = co_await context_.tables.Changed(table);
+    if (env_.WallNow() < WallTime(descriptor_.horizon * 1us) + period / 2) continue;
+    (co_await AdvanceHorizon(env_.Now() - period / 4)).IgnoreError();  // It may lag.
+  }
+}
+
+// Stored first: a cell that a read has seen expire must stay so under every later owner.
+Task<absl::Status> Keeper::AdvanceHorizon(Time since) {
+  CO_ASSIGN_OR_RETURN(const WallTime now, co_await peers_.AgreedTime(since));
+  const Timestamp horizon = now.time_since_epoch() / 1us;
+  const Semaphore::Permit flushing = co_await flushing_.Acquire();
+  if (horizon <= descriptor_.horizon) co_return absl::OkStatus();
+  co_await Commit(std::nullopt, [&](Descriptor& next) { next.horizon = horizon; });
+  tablet_->store().AdvanceHorizon(horizon);
+  env_.Emit(client::HorizonAdvanced{descriptor_.table, descriptor_.id, horizon});
+  co_return absl::OkStatus();
+}
+
+// It waits for the meter to have seen the tablet in its present shape.
+std::optional<std::string> Keeper::LoadSplitKey() const {
+  if (client::LevelOf(descriptor_.table) != client::Level::kUser || env_.Now() < shaped_at_ + LoadMeter::kMemory ||
+      tablet_->load().Rate() < static_cast<double>(context_.settings.tablet_split_load)) {
+    return std::nullopt;
+  }
+  std::optional<std::string> key = tablet_->load().HalvingKey();
+  const KeyRange& range = tablet_->range();
+  return key && key->size() <= kMaxRowKeySize && *key > range.start && range.Contains(*key) ? key : std::nullopt;
+}
+
+void Keeper::SplitByLoad() {
+  split_asked_ = true;
+  compaction_wanted_.Raise();
+}
+
+Task<absl::Status> Keeper::SplitIfDue() {
+  std::optional<std::string> key = std::exchange(split_asked_, false) ? LoadSplitKey() : std::nullopt;
+  const bool by_load = key.has_value();
+  const storage::Store& store = tablet_->store();
+  if (!key && descriptor_.table != client::kRootTable && store.total_bytes() > context_.settings.tablet_split_size) {
+    key = store.SplitKey();
+  }
+  if (!key) co_return absl::OkStatus();
+  co_return co_await Split(*std::move(key), by_load);
+}
+
 // The whole range is served throughout, but for the last step. That is safe because both halves have the same owner,
 // files and redo points, and neither descriptor changes until the tablet in memory has been divided too.
-Task<> Keeper::Split(std::string key) {
+Task<absl::Status> Keeper::Split(std::string key, bool by_load) {
+  CO_ASSIGN_OR_RETURN(const uint64_t version, co_await context_.catalog.FirstVersionAt(descriptor_.table, key));
   const Semaphore::Permit flushing = co_await flushing_.Acquire();
-  env_.Emit(client::SplitStarted{descriptor_.id});
+  env_.Emit(client::SplitStarted{descriptor_.id, by_load});
+  if (by_load) Probe<"tablet.split-by-load">(env_);
   const client::TabletId left_id{env_.random().Next()};
   co_await Commit(std::nullopt,
-                  [&](Descriptor& next) { next.split_off = {left_id, std::exchange(next.range.start, key), 1}; });
+                  [&](Descriptor& next) { next.split_off = {left_id, std::exchange(next.range.start, key), version}; });
   Descriptor left = descriptor_.LeftHalf();
   co_await ExitUnless(co_await context_.catalog.FinishSplit(descriptor_));
 
   co_await tablet_->Quiesce();
   env_.Emit(client::TabletSplit{context_.server(), descriptor_.table, descriptor_.id, left_id, key});
+  shaped_at_ = cold_since_ = env_.Now();
   on_split_(std::move(left), tablet_->Split(key));
   tablet_->flush_wanted().Raise();
-  files_changed_.Raise();
+  compaction_wanted_.Raise();
+  co_return absl::OkStatus();
 }
 
 // The first flush does most of the work while the rows are still served, so that the second is short.
-Task<Descriptor> Keeper::Unload() {
+Task<absl::StatusOr<Descriptor>> Keeper::Unload() {
   const Semaphore::Permit compacting = co_await compacting_.Acquire();
   const Semaphore::Permit flushing = co_await flushing_.Acquire();
   scope_.Cancel();
+  unloaded_ = true;
   const auto unflushed = [this] { return tablet_->applied() != descriptor_.flushed; };
   if (unflushed()) co_await Flush();
   if (Nudged<"tablet.slow-unload">()) co_await env_.Sleep(env_.random().Between(0s, 3s));
@@ -123,7 +256,7 @@ Task<Descriptor> Keeper::Unload() {
   descriptor_.owner = {};
   descriptor_.claimed = false;
   descriptor_.redo.clear();
-  (co_await context_.catalog.Update(descriptor_)).IgnoreError();  // The master may have handed it on already.
+  CO_RETURN_IF_ERROR(co_await context_.catalog.Update(descriptor_));
   co_return descriptor_;
 }
 
@@ -147,9 +280,12 @@ Task<> Keeper::Commit(std::optional<Output> output, absl::FunctionRef<void(Descr
   change(descriptor_);
   if (output) {
     descriptor_.sstables.clear();
-    for (storage::SstableRef& ref : store.SstablesAfter(output->merge, output->sstable)) {
+    ByteCount largest = 0;
+    for (storage::SstableRef& ref : store.SstablesAfter(output->merge, output->sstable.ref)) {
+      largest = std::max(largest, ref.Bytes());
       descriptor_.sstables.push_back({std::move(ref.name), std::move(ref.range)});
     }
+    if (output->sstable.ref.Bytes() >= largest) descriptor_.homes = output->sstable.hosts;
     pending_files_.erase(output->number);
   }
   descriptor_.file_floor = pending_files_.empty() ? next_file_ : *pending_files_.begin();
@@ -162,8 +298,8 @@ Task<> Keeper::Commit(std::optional<Output> output, absl::FunctionRef<void(Descr
   }
   co_await ExitUnless(updated);
   if (output) {
-    store.Install(output->merge, std::move(output->sstable));
-    files_changed_.Raise();
+    store.Install(output->merge, std::move(output->sstable.ref));
+    compaction_wanted_.Raise();
   }
 }
 

@@ -1,42 +1,64 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <set>
 
+#include "nodes/client/upkeep_messages.h"
+#include "nodes/tablet/peers.h"
+#include "nodes/tablet/sstable_files.h"
 #include "nodes/tablet/tablet.h"
 
 namespace tabletop::tablet {
 
-// Looks after a tablet while it is served: flushes, compacts, splits and at last unloads it. Each of these prepares
-// whatever it likes, and takes effect with one conditional change to the descriptor. If that change is refused, the
-// server has been fenced, and the process exits.
+// Looks after a tablet while it is served: flushes, compacts, ages, splits and at last unloads it. Each of these
+// prepares whatever it likes, and takes effect with one conditional change to the descriptor. If that change is
+// refused, the server has been fenced, and the process exits.
 class Keeper {
  public:
   // Called with the left half, at the instant that the tablet gives it away.
   using OnSplit = std::function<void(client::Descriptor, std::shared_ptr<Tablet>)>;
 
-  Keeper(const Context& context, client::Descriptor descriptor, std::shared_ptr<Tablet> tablet, OnSplit on_split);
+  Keeper(const Context& context, Peers& peers, client::Descriptor descriptor, std::shared_ptr<Tablet> tablet,
+         OnSplit on_split);
 
-  // Stops the tablet, and gives the descriptor that says it has no owner and needs no log.
-  Task<client::Descriptor> Unload();
+  // How busy the tablet is, and what it is fit for. It counts as cold only if every call has found it so.
+  client::TabletLoad Appraise();
+  // Splits it at the key that halves its load, if it is still fit for that.
+  void SplitByLoad();
+  // May be called at any time, even after Unload.
+  Task<absl::StatusOr<client::Descriptor>> FlushOnRequest(const client::FlushRequest& request);
+
+  // Stops the tablet, and gives the descriptor that says it has no owner and needs no log. ABORTED if the master has
+  // handed the tablet on already.
+  Task<absl::StatusOr<client::Descriptor>> Unload();
 
  private:
   struct Output {
     storage::Merge merge;
-    storage::SstableRef sstable;
+    WrittenSstable sstable;
     uint64_t number = 0;
   };
 
   Task<> KeepFlushed();
   bool FlushIsDue() const;
+  Time WhenToFreeLog() const;
   Task<> Flush();
   Task<absl::Status> TryFlush();
 
   Task<> KeepCompact();
-  Task<absl::Status> Compact(storage::Merge merge);
-  Task<> Split(std::string key);
+  bool MajorCompactionIsDue() const;
+  Task<absl::Status> CompactFully();
+  Task<absl::Status> Compact(storage::Compaction kind);
+
+  Task<> KeepAging();
+  Task<absl::Status> AdvanceHorizon(Time since);
+
+  std::optional<std::string> LoadSplitKey() const;
+  Task<absl::Status> SplitIfDue();
+  Task<absl::Status> Split(std::string key, bool by_load);
 
   Task<absl::StatusOr<Output>> Write(storage::Merge merge);
   // Applies `change`, and puts `output` in place of its inputs: first in the descriptor, then in the store.
@@ -45,6 +67,7 @@ class Keeper {
 
   const Context& context_;
   Env& env_;
+  Peers& peers_;
   CommitLog& log_;
   client::Descriptor descriptor_;
   std::shared_ptr<Tablet> tablet_;
@@ -53,11 +76,19 @@ class Keeper {
   uint64_t next_file_ = 0;
   std::set<uint64_t> pending_files_;  // Being written, or waiting to be committed.
 
-  // Taken in this order. Splitting and unloading take the first two.
+  Time shaped_at_ = env_.Now();  // When it was opened, or last split.
+  Time cold_since_ = env_.Now();
+  Time compacted_at_;
+  Duration major_period_;
+  bool split_asked_ = false;
+  bool unloaded_ = false;
+  std::deque<uint64_t> requests_done_;  // The latest few FlushRequests.
+
+  // Taken in this order. Every commit is under one of the first two; splitting and unloading take both.
   Semaphore compacting_{env_, 1};
   Semaphore flushing_{env_, 1};
   Semaphore committing_{env_, 1};
-  Flag files_changed_{env_};
+  Flag compaction_wanted_{env_};
   Scope scope_{env_};
 };
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 namespace tabletop::tablet {
 namespace {
 
@@ -28,10 +31,21 @@ class FileSink final : public storage::Sink {
   files::Writer& file_;
 };
 
-}  // namespace
+std::vector<uint32_t> MainHosts(const files::Layout& layout) {
+  constexpr size_t kMostHosts = 3;
+  std::map<uint32_t, ByteCount> held;
+  for (const files::Extent& extent : layout.extents) {
+    for (const files::Source& source : extent.sources) held[HostOf(source.address)] += extent.contents.length;
+  }
+  std::vector<uint32_t> hosts;
+  for (const auto& [host, bytes] : held) hosts.push_back(host);
+  std::ranges::sort(hosts, std::greater(), [&](uint32_t host) { return std::pair(held.at(host), host); });
+  hosts.resize(std::min(hosts.size(), kMostHosts));
+  return hosts;
+}
 
-Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, client::SstableRef ref) {
-  CO_ASSIGN_OR_RETURN(std::shared_ptr<files::Reader> file, co_await context.files.Open(ref.path));
+Task<absl::StatusOr<storage::SstableRef>> OpenAsSstable(const Context& context, std::shared_ptr<files::Reader> file,
+                                                        client::SstableRef ref) {
   auto sstable = co_await storage::Sstable::Open(std::make_unique<FileSource>(std::move(file)), context.cache);
   if (!sstable.ok()) {
     co_return absl::Status(sstable.status().code(),
@@ -40,15 +54,26 @@ Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, cl
   co_return storage::SstableRef{*std::move(sstable), std::move(ref.path), std::move(ref.range)};
 }
 
-Task<absl::StatusOr<storage::SstableRef>> WriteSstable(const Context& context, TableId table, std::string path,
-                                                       const storage::Merge& merge, std::string attachment) {
+}  // namespace
+
+Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, client::SstableRef ref) {
+  CO_ASSIGN_OR_RETURN(std::shared_ptr<files::Reader> file, co_await context.files.Open(ref.path));
+  co_return co_await OpenAsSstable(context, std::move(file), std::move(ref));
+}
+
+Task<absl::StatusOr<WrittenSstable>> WriteSstable(const Context& context, TableId table, std::string path,
+                                                  const storage::Merge& merge, std::string attachment) {
   const auto priority =
       client::LevelOf(table) == client::Level::kUser ? files::Priority::kNormal : files::Priority::kHigh;
   CO_ASSIGN_OR_RETURN(const auto file, co_await context.files.Create(path, {context.server().value}, priority));
   FileSink sink(*file);
   CO_RETURN_IF_ERROR(co_await storage::WriteMerge(context.env, context.storage, merge, std::move(attachment), sink));
   CO_RETURN_IF_ERROR(co_await file->Close());
-  co_return co_await OpenSstable(context, {std::move(path), merge.inputs.range});
+
+  CO_ASSIGN_OR_RETURN(const std::shared_ptr<files::Reader> reader, co_await context.files.Open(path));
+  CO_ASSIGN_OR_RETURN(storage::SstableRef ref,
+                      co_await OpenAsSstable(context, reader, {std::move(path), merge.inputs.range}));
+  co_return WrittenSstable{std::move(ref), MainHosts(reader->layout())};
 }
 
 }  // namespace tabletop::tablet

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "engine/storage/merge.h"
 #include "nodes/tablet/context.h"
@@ -10,8 +11,13 @@ namespace tabletop::tablet {
 
 Task<absl::StatusOr<storage::SstableRef>> OpenSstable(const Context& context, client::SstableRef ref);
 
+struct WrittenSstable {
+  storage::SstableRef ref;
+  std::vector<uint32_t> hosts;  // The few that hold most of it.
+};
+
 // Writes the merge to a new file, and opens it. The file counts for nothing until a descriptor names it.
-Task<absl::StatusOr<storage::SstableRef>> WriteSstable(const Context& context, TableId table, std::string path,
-                                                       const storage::Merge& merge, std::string attachment);
+Task<absl::StatusOr<WrittenSstable>> WriteSstable(const Context& context, TableId table, std::string path,
+                                                  const storage::Merge& merge, std::string attachment);
 
 }  // namespace tabletop::tablet

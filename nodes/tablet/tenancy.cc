@@ -1,16 +1,25 @@
 #include "nodes/tablet/tenancy.h"
 
+#include <algorithm>
+
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
-#include "nodes/tablet/keeper.h"
 #include "nodes/tablet/recovery.h"
 
 namespace tabletop::tablet {
 
 Tenancy::Tenancy(rpc::Endpoint& endpoint, const Context& context, TabletMap& open)
-    : endpoint_(endpoint), context_(context), open_(open), service_(endpoint) {
+    : endpoint_(endpoint),
+      context_(context),
+      open_(open),
+      peers_(endpoint, context.cell),
+      sorter_(endpoint, context.files, context.settings),
+      reporter_(endpoint, context, [this] { return Appraise(); }),
+      service_(endpoint) {
   service_.Serve(this, &Tenancy::OnLoad);
   service_.Serve(this, &Tenancy::OnUnload);
+  service_.Serve(this, &Tenancy::OnFlush);
+  service_.Serve(this, &Tenancy::OnSplitHint);
 }
 
 std::vector<std::shared_ptr<Tenancy::Stay>> Tenancy::StaysOf(client::Level level) const {
@@ -60,7 +69,28 @@ Task<absl::StatusOr<client::Descriptor>> Tenancy::OnUnload(const client::UnloadR
   const std::shared_ptr<Stay> stay = found->second;
   stay->leave.Raise();
   co_await stay->over.Raised();
-  co_return stay->descriptor;
+  co_return stay->unloaded;
+}
+
+Task<absl::StatusOr<client::Descriptor>> Tenancy::OnFlush(const client::FlushRequest& request) {
+  const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.row);
+  const auto found = std::ranges::find(stays_, tablet, [](const auto& entry) { return entry.second->tablet; });
+  if (tablet == nullptr || found == stays_.end()) co_return absl::UnavailableError("its server does not have it open");
+  const std::shared_ptr<Stay> stay = found->second;
+  co_return co_await stay->keeper->FlushOnRequest(request);
+}
+
+void Tenancy::OnSplitHint(client::SplitHint hint) {
+  const auto found = stays_.find(hint.tablet);
+  if (found != stays_.end() && found->second->keeper) found->second->keeper->SplitByLoad();
+}
+
+LoadReporter::Loads Tenancy::Appraise() {
+  LoadReporter::Loads loads;
+  for (const auto& [id, stay] : stays_) {
+    if (stay->keeper) loads.push_back(stay->keeper->Appraise());
+  }
+  return loads;
 }
 
 // `tablet` is null unless it is open already, as the left half of a split is.
@@ -78,6 +108,7 @@ Task<> Tenancy::Host(std::shared_ptr<Stay> stay) {
   if (stay->tablet != nullptr) co_await Serve(*stay);
   stays_.erase(stay->descriptor.id);
   stay->over.Raise();
+  reporter_.LookSoon();
   endpoint_.Tell(master_, client::TabletReleased{stay->descriptor.table});
 }
 
@@ -89,10 +120,11 @@ Task<> Tenancy::Load(Stay& stay) {
   descriptor.redo.push_back({log.id(), log.end()});
   descriptor.file_floor = 0;
   descriptor.trouble.clear();
+  if (descriptor.compacted == WallTime()) descriptor.compacted = context_.env.WallNow();
   if (!(co_await context_.catalog.Update(descriptor)).ok()) co_return Probe<"tablet.claim-refused">(context_.env);
   stay.claimed.Raise();
 
-  absl::StatusOr<Recovered> recovered = co_await Recover(context_, descriptor);
+  absl::StatusOr<Recovered> recovered = co_await Recover(context_, peers_, sorter_, descriptor);
   if (recovered.ok()) {
     stay.tablet = std::move(recovered->tablet);
     context_.env.Emit(client::TabletServing{context_.server(), descriptor.table, descriptor.id, descriptor.range,
@@ -111,12 +143,14 @@ Task<> Tenancy::Load(Stay& stay) {
 
 Task<> Tenancy::Serve(Stay& stay) {
   open_.Add(stay.tablet);
-  Keeper keeper(context_, stay.descriptor, stay.tablet, [&](client::Descriptor half, std::shared_ptr<Tablet> left) {
+  const auto on_split = [this, &stay](client::Descriptor half, std::shared_ptr<Tablet> left) {
     open_.Add(stay.tablet);
     Begin(std::move(half), std::move(left));
-  });
+  };
+  stay.keeper.emplace(context_, peers_, stay.descriptor, stay.tablet, on_split);
+  reporter_.LookSoon();
   co_await stay.leave.Raised();
-  stay.descriptor = co_await keeper.Unload();
+  stay.unloaded = co_await stay.keeper->Unload();
   open_.Remove(*stay.tablet);
 }
 

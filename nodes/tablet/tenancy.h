@@ -2,9 +2,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/rpc/service.h"
+#include "nodes/tablet/keeper.h"
+#include "nodes/tablet/load_reporter.h"
+#include "nodes/tablet/log_sorter.h"
 #include "nodes/tablet/tablet_map.h"
 
 namespace tabletop::tablet {
@@ -24,8 +28,10 @@ class Tenancy {
     Stay(Loop& loop, client::Descriptor tablet)
         : descriptor(std::move(tablet)), claimed(loop), leave(loop), over(loop) {}
 
-    client::Descriptor descriptor;  // As claimed; and once it is over, as left.
+    client::Descriptor descriptor;  // As claimed.
     std::shared_ptr<Tablet> tablet;
+    std::optional<Keeper> keeper;  // From when it is served.
+    absl::StatusOr<client::Descriptor> unloaded;
     Flag claimed;  // Or it is over.
     Flag leave;
     Flag over;
@@ -33,6 +39,9 @@ class Tenancy {
 
   Task<absl::StatusOr<Empty>> OnLoad(client::LoadRequest request);
   Task<absl::StatusOr<client::Descriptor>> OnUnload(const client::UnloadRequest& request);
+  Task<absl::StatusOr<client::Descriptor>> OnFlush(const client::FlushRequest& request);
+  void OnSplitHint(client::SplitHint hint);
+  LoadReporter::Loads Appraise();
 
   std::vector<std::shared_ptr<Stay>> StaysOf(client::Level level) const;
   std::shared_ptr<Stay> Begin(client::Descriptor descriptor, std::shared_ptr<Tablet> tablet);
@@ -43,9 +52,12 @@ class Tenancy {
   rpc::Endpoint& endpoint_;
   const Context& context_;
   TabletMap& open_;
+  Peers peers_;
+  LogSorter sorter_;
   std::map<client::TabletId, std::shared_ptr<Stay>> stays_;
   Address master_;  // The last that asked for a load.
   bool evacuating_ = false;
+  LoadReporter reporter_;
   Scope scope_{context_.env};
   rpc::Service service_;
 };

@@ -18,6 +18,8 @@ class Reader {
 
   const std::string& path() const { return path_; }
   ByteCount size() const { return layout_->size; }
+  // Where its bytes were last known to be. The reference lasts until the caller next waits.
+  const Layout& layout() const { return *layout_; }
 
   // Exactly those bytes, from the nearest replica that can vouch for them. OUT_OF_RANGE if they pass the end; NOT_FOUND
   // if the file is found to have been removed. DATA_LOSS if no current replica is left, and UNAVAILABLE if none
