@@ -200,6 +200,13 @@ class ChainStage final : public CompoundStage {
  public:
   using CompoundStage::CompoundStage;
 
+  // Those after a member that is not decided would get the wrong input, so they sit this pass out.
+  void StartPass() override {
+    CompoundStage::StartPass();
+    const auto undecided = std::ranges::find_if(members(), &Stage::Undecided);
+    last_in_pass_ = undecided == members().end() ? nullptr : undecided->get();
+  }
+
   // Cells that one member has no use for still matter to an earlier one that sinks them, and, if the row has more to
   // give, to one that counts them.
   Place Apply(const LiveCell& cell, Copies& copies, Copies& sunk) override {
@@ -209,6 +216,7 @@ class ChainStage final : public CompoundStage {
     for (const Pointer& member : members()) {
       const Place place = member->Apply(cell, copies, sunk);
       if (!sinking && (!counted || place == kRowEnd)) wanted = std::max(wanted, place);
+      if (member.get() == last_in_pass_) copies.clear();
       if (copies.empty()) break;
       counted |= member->counts();
       sinking |= member->sinks();
@@ -225,6 +233,9 @@ class ChainStage final : public CompoundStage {
     }
     return whole;
   }
+
+ private:
+  const Stage* last_in_pass_ = nullptr;
 };
 
 class InterleaveStage final : public CompoundStage {

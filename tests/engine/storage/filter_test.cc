@@ -70,6 +70,11 @@ TEST_F(FilterTest, AConditionalGivesItsArmTheWholeRowEvenIfTheLastCellDecides) {
   EXPECT_THAT(choose("c2"), ElementsAre("c@1"));
 }
 
+TEST_F(FilterTest, ALimitAfterAConditionalDoesNotCutItsPredicateShort) {
+  const Filter choice{f::Conditional{{{f::ValueRegex{"c1"}}, {f::ApplyLabel{"yes"}}, {f::ApplyLabel{"no"}}}}};
+  EXPECT_THAT(Cells({f::Chain{{{f::Interleave{{choice, {f::PassAll{}}}}}, {f::CellsPerRow{1}}}}}), ElementsAre("a@2yes"));
+}
+
 TEST_F(FilterTest, ASampleFollowsFromItsSeed) {
   for (int row = 0; row < 1000; ++row) rig.Mutate(store, std::to_string(row), {SetCell{"one"}});
   const auto sample = [&](uint64_t seed) { return rig.Scan(store, {.filter = {{f::RowSample{0.2, seed}}}}).value(); };

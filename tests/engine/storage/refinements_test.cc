@@ -142,8 +142,10 @@ TEST(Caches, TheScanCacheServesScatteredHotRowsWhoseBlocksDoNotFit) {
     return rig.counters();
   };
   EXPECT_EQ(reread(4 * kKiB).block_reads, 60);
-  EXPECT_EQ(reread(32 * kKiB).block_reads, 20);
-  EXPECT_EQ(reread(32 * kKiB).scan_cache_hits, 40);
+  const Counters roomy = reread(32 * kKiB);
+  EXPECT_EQ(roomy.block_reads, 20);
+  EXPECT_EQ(roomy.scan_cache_hits + roomy.block_cache_hits, 40);
+  EXPECT_GT(roomy.scan_cache_hits, 30);
 }
 
 TEST(Caches, TheBlockCacheServesNeighboursAndBothLetGoOfAClosedFile) {

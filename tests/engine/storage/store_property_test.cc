@@ -23,6 +23,21 @@ void AssertSameRows(const std::vector<Row>& read, const std::vector<Row>& expect
   if (read != expected) RC_ASSERT(Describe(read) == Describe(expected));
 }
 
+// Describe does not say which alternative a variant holds.
+std::string KindsOf(const std::optional<Filter>& filter) {
+  if (!filter) return "";
+  std::string kinds = " " + std::to_string(filter->kind.index());
+  const auto add_members = [&](const auto& part) {
+    if constexpr (requires { part.members; }) {
+      kinds += " (";
+      for (const Filter& member : part.members) kinds += KindsOf(member);
+      kinds += " )";
+    }
+  };
+  std::visit(add_members, filter->kind);
+  return kinds;
+}
+
 struct Query {
   explicit Query(Random& random)
       : rows(DrawRowSet(random)),
@@ -111,6 +126,7 @@ struct ChangeRow : Command {
   void show(std::ostream& out) const override {
     out << "Change " << Describe(change) << ", of kinds";
     for (const Mutation& mutation : change.mutations) out << ' ' << mutation.index();
+    out << ';' << KindsOf(change.predicate);
   }
 
   Random random = DrawRandom();
@@ -125,7 +141,7 @@ struct ScanRows : Command {
                      query.Expected(reference, tablet.store->range()));
     }
   }
-  void show(std::ostream& out) const override { out << "Scan " << Describe(query); }
+  void show(std::ostream& out) const override { out << "Scan " << Describe(query) << KindsOf(query.options.filter); }
 
   Random random = DrawRandom();
   Query query{random};
@@ -188,7 +204,7 @@ struct OnTablet : Command {
   }
   void show(std::ostream& out) const override {
     Command::show(out);
-    out << ' ' << Quote(row) << Describe(options);
+    out << ' ' << Quote(row) << Describe(options) << KindsOf(options.filter);
   }
 
   Random random = DrawRandom();
