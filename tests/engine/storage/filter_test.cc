@@ -72,7 +72,8 @@ TEST_F(FilterTest, AConditionalGivesItsArmTheWholeRowEvenIfTheLastCellDecides) {
 
 TEST_F(FilterTest, ALimitAfterAConditionalDoesNotCutItsPredicateShort) {
   const Filter choice{f::Conditional{{{f::ValueRegex{"c1"}}, {f::ApplyLabel{"yes"}}, {f::ApplyLabel{"no"}}}}};
-  EXPECT_THAT(Cells({f::Chain{{{f::Interleave{{choice, {f::PassAll{}}}}}, {f::CellsPerRow{1}}}}}), ElementsAre("a@2yes"));
+  EXPECT_THAT(Cells({f::Chain{{{f::Interleave{{choice, {f::PassAll{}}}}}, {f::CellsPerRow{1}}}}}),
+              ElementsAre("a@2yes"));
 }
 
 TEST_F(FilterTest, ASampleFollowsFromItsSeed) {

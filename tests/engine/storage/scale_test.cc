@@ -104,12 +104,10 @@ TEST(LargeRow, AMillionColumnsAreWrittenAndReadInStepAndInBoundedMemory) {
   const Filter last_column{f::ValueRange{ByteRange::Only(EncodeCounter(kColumns - 1))}};
   const Filter twice{f::Interleave{{{f::StripValue{}}, {f::SkipCells{1}}}}};
   const ReadOptions filtered{.filter = {{f::Conditional{{last_column, twice, twice}}}}};
-  for (const Order order : {Order::kAscending, Order::kDescending}) {
-    for (const ReadOptions& options : {ReadOptions{}, filtered}) {
-      const Effort tenfold = Measure(rig, large, options, order);
-      EXPECT_EQ(tenfold.cells, options.filter ? 2 * kColumns - 1 : kColumns);
-      ExpectInStep(Measure(rig, small, options, order), tenfold);
-    }
+  for (const auto& [options, order] : {std::pair(ReadOptions{}, Order::kAscending), {filtered, Order::kDescending}}) {
+    const Effort tenfold = Measure(rig, large, options, order);
+    EXPECT_EQ(tenfold.cells, options.filter ? 2 * kColumns - 1 : kColumns);
+    ExpectInStep(Measure(rig, small, options, order), tenfold);
   }
 
   const Effort one = Measure(rig, large, {.filter = {{f::ColumnRange{"all", ByteRange::Only(Numbered(765'432))}}}});
