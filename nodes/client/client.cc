@@ -5,23 +5,43 @@
 
 #include <algorithm>
 
-#include "engine/runtime/backoff.h"
-#include "engine/runtime/scope.h"
+#include "engine/runtime/describe.h"
 #include "engine/runtime/seam.h"
+#include "nodes/client/courier.h"
 #include "nodes/client/paths.h"
 
 namespace tabletop::client {
+namespace {
 
-bool IsPermanent(const absl::Status& status) {
-  return absl::IsInvalidArgument(status) || absl::IsNotFound(status) || absl::IsAlreadyExists(status) ||
-         absl::IsFailedPrecondition(status) || absl::IsOutOfRange(status) || absl::IsPermissionDenied(status);
+constexpr ByteCount kUsualResultSize = 64 * kKiB;
+constexpr size_t kBatchWindow = 4096;  // How many of a batch's changes are under way at once, if all goes well.
+
+bool IsIndex(std::string_view table) { return table == kRootName || table == kMetadataName; }
+
+absl::Status CheckWritable(std::string_view table) {
+  if (!IsIndex(table)) return absl::OkStatus();
+  return absl::PermissionDeniedError(fmt::format("only the cluster's own servers may change {}", table));
 }
 
-// A request that was ever sent may yet be acted on: even a refusal may have answered only one copy of it.
-absl::Status GiveUp(const absl::Status& obstacle, bool ever_sent) {
-  return {ever_sent ? absl::StatusCode::kDeadlineExceeded : absl::StatusCode::kUnavailable,
-          fmt::format("the deadline passed; {}", MessageOf(obstacle))};
+absl::Status CheckBatchSize(const std::vector<RowChange>& changes) {
+  size_t mutations = 0;
+  for (const RowChange& change : changes) {
+    mutations += std::max<size_t>(1, change.mutations.size() + change.otherwise.size());
+  }
+  if (mutations <= kMaxMutations) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("the batch has {} mutations, and the limit is {}; send several", mutations, kMaxMutations));
 }
+
+Task<> KeepStatus(absl::Status& status, Task<absl::StatusOr<ChangeResult>> mutation) {
+  status = (co_await mutation).status();
+}
+
+Task<> Linger(Loop& loop, Duration duration) { co_await loop.Sleep(duration); }
+
+Task<absl::StatusOr<ChangeResult>> Refusal(absl::Status status) { co_return status; }
+
+}  // namespace
 
 Client::Client(rpc::Endpoint& endpoint, const Config& config)
     : endpoint_(endpoint),
@@ -32,33 +52,153 @@ Client::Client(rpc::Endpoint& endpoint, const Config& config)
       id_{endpoint.env().random().Next()} {}
 
 Task<absl::StatusOr<Row>> Client::ReadRow(std::string_view table, std::string row, ReadOptions options, Time deadline) {
-  ReadRowRequest request{.row = std::move(row), .options = std::move(options)};
-  co_return co_await CallOwner(table, request.row, request, deadline);
+  CO_RETURN_IF_ERROR(ValidateRowKey(row, MaxKeySize(IsIndex(table))));
+  ReadRowRequest request{.principal = principal_, .row = std::move(row), .options = std::move(options)};
+  Pursuit pursuit(locator_, table, {request.row}, deadline);
+  for (bool timed_out = false; !timed_out;) {
+    if (!pursuit.AimFromCache()) CO_RETURN_IF_ERROR(co_await pursuit.Aim());
+    request.table = pursuit.route().table;
+    absl::StatusOr<Row> reply = co_await endpoint_.Call(pursuit.route().server, request, pursuit.Patience());
+    if (reply.ok() || IsPermanent(reply.status())) co_return reply;
+    timed_out = absl::IsDeadlineExceeded(reply.status());
+    co_await pursuit.Retreat(reply.status());
+  }
+
+  // The row may be too large to read and send in one wait. A scan brings it in pieces, and its retries waste no work.
+  CO_RETURN_IF_ERROR(co_await pursuit.Aim());
+  Scanner scanner(*this, std::string(table), KeyRange::OfRow(request.row), std::move(request.options));
+  CO_ASSIGN_OR_RETURN(std::vector<Row> rows, co_await scanner.Next(deadline));
+  if (rows.empty()) co_return Row{std::move(request.row)};
+  co_return std::move(rows.front());
 }
 
 Task<absl::StatusOr<ChangeResult>> Client::Mutate(std::string_view table, RowChange change, Time deadline) {
-  if (table == kRootName || table == kMetadataName) {
-    co_return absl::PermissionDeniedError(fmt::format("only the cluster's own servers may change {}", table));
-  }
-  co_return co_await MutateAnyTable(table, std::move(change), deadline);
+  if (absl::Status status = CheckWritable(table); !status.ok()) return Refusal(std::move(status));
+  return MutateAnyTable(table, std::move(change), deadline);
 }
 
-Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table, RowChange change, Time deadline) {
+Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table, RowChange change, Time deadline,
+                                                          Courier* courier) {
+  CO_RETURN_IF_ERROR(ValidateRowKey(change.row, MaxKeySize(IsIndex(table))));
+  const ByteCount size = codec::Measure(change);
+  if (size > kMaxMessageSize - kMiB) {
+    co_return absl::InvalidArgumentError(fmt::format("the change to row {} passes the limit of {}; use several changes",
+                                                     Quote(change.row.substr(0, 100)), FormatBytes(kMaxChangeSize)));
+  }
+
   const int64_t micros = env().WallNow().time_since_epoch() / 1us;
   const uint64_t sequence = last_sequence_ = std::max<uint64_t>(last_sequence_ + 1, std::max<int64_t>(micros, 0));
   awaited_.insert(sequence);
   const absl::Cleanup retire = [&] { awaited_.erase(sequence); };
+  MutateRequest request{.principal = principal_,
+                        .id = {id_, sequence},
+                        .change = std::move(change),
+                        .room = courier == nullptr ? kUsualResultSize : 0};
 
-  MutateRequest request{.id = {id_, sequence, *awaited_.begin()}, .change = std::move(change)};
-  CO_ASSIGN_OR_RETURN(auto reply, co_await CallOwner(table, request.change.row, request, deadline));
-  if (!reply.forgotten) co_return std::move(reply.result);
-  Probe<"client.mutation-too-old">(env());
-  last_sequence_ = std::max(last_sequence_, *reply.forgotten);
-  co_return absl::UnknownError("outcome unknown: the tablet no longer remembers mutations as old as this one");
+  for (Pursuit pursuit(locator_, table, {request.change.row}, deadline);;) {
+    if (!pursuit.AimFromCache()) {
+      const absl::Status aimed = co_await pursuit.Aim();
+      if (pursuit.pinned() && IsPermanent(aimed)) {
+        co_return absl::UnknownError(fmt::format("outcome unknown: {}", MessageOf(aimed)));
+      }
+      CO_RETURN_IF_ERROR(aimed);
+    }
+    const auto [id, server] = pursuit.route();
+    request.table = id;
+    request.id.watermark = *awaited_.begin();
+    const Duration patience = pursuit.Patience(TimeFor(size + request.room));
+    absl::StatusOr<MutateRequest::Reply> reply;
+    if (courier == nullptr) {
+      reply = co_await endpoint_.Call(server, request, patience);
+    } else {
+      reply = co_await courier->Send(server, request, patience);
+    }
+
+    if (IsPermanent(reply.status())) co_return reply.status();
+    if (!reply.ok()) {
+      // It may have taken effect, and a later table of this name would not know.
+      if (absl::IsDeadlineExceeded(reply.status())) pursuit.Pin(id);
+      if (Planted<"increment-applied-twice">()) request.id.sequence = ++last_sequence_;
+      co_await pursuit.Retreat(reply.status());
+    } else if (reply->forgotten) {
+      Probe<"client.mutation-too-old">(env());
+      last_sequence_ = std::max(last_sequence_, *reply->forgotten);
+      co_return absl::UnknownError("outcome unknown: the tablet no longer remembers mutations as old as this one");
+    } else if (reply->withheld && courier == nullptr) {
+      pursuit.Pin(id);
+      request.room = *reply->withheld;
+    } else {
+      co_return std::move(reply->result);
+    }
+  }
 }
 
-Task<absl::StatusOr<ScanRequest::Reply>> Client::Scan(std::string_view table, ScanRequest& request, Time deadline) {
-  return CallOwner(table, request.range.start, request, deadline);
+// Each change pursues its own row, and the courier gathers the tries that are bound for one server.
+Task<std::vector<absl::Status>> Client::MutateRows(std::string_view table, std::vector<RowChange> changes,
+                                                   Time deadline) {
+  absl::Status refusal = CheckWritable(table);
+  refusal.Update(CheckBatchSize(changes));
+  std::vector<absl::Status> statuses(changes.size(), refusal);
+  if (!refusal.ok()) co_return statuses;
+
+  Courier courier(endpoint_, awaited_, deadline);
+  Scope mutating(env());
+  size_t window = kBatchWindow;
+  for (size_t i = 0; i < changes.size(); ++i) {
+    if (mutating.running() >= window) {
+      co_await Race(env(), mutating.Join(window / 2), Linger(env(), settings_.request_timeout));
+      if (mutating.running() > window / 2) window *= 2;  // Rows that are out of reach must not hold up the rest.
+    }
+    mutating.Spawn(KeepStatus(statuses[i], MutateAnyTable(table, std::move(changes[i]), deadline, &courier)));
+  }
+  co_await mutating.Join();
+  co_return statuses;
+}
+
+Task<absl::Status> Client::DeleteRange(std::string_view table, KeyRange range, Time deadline) {
+  CO_RETURN_IF_ERROR(CheckWritable(table));
+  const Filter keys_only{filters::Chain{{{filters::CellsPerRow{1}}, {filters::StripValue{}}}}};
+  bool begun = false;
+  for (Scanner scanner(*this, std::string(table), std::move(range), {.filter = keys_only}); !scanner.done();) {
+    absl::StatusOr<std::vector<Row>> rows = co_await scanner.Next(deadline);
+    absl::Status outcome = rows.status();
+    if (rows.ok()) {
+      std::vector<RowChange> deletes;
+      for (Row& row : *rows) deletes.push_back({.row = std::move(row.key), .mutations = {DeleteRow{}}});
+      for (const absl::Status& status : co_await MutateRows(table, std::move(deletes), deadline)) {
+        begun = begun || status.ok() || OutcomeUnknown(status);
+        outcome.Update(status);
+      }
+    }
+    if (outcome.ok()) continue;
+    if (!begun || OutcomeUnknown(outcome)) co_return outcome;
+    co_return absl::UnknownError(fmt::format("only some of the rows may be deleted: {}", MessageOf(outcome)));
+  }
+  co_return absl::OkStatus();
+}
+
+Task<absl::Status> Client::DeletePrefix(std::string_view table, std::string prefix, Time deadline) {
+  if (prefix.empty()) co_return absl::InvalidArgumentError("the prefix is empty; to delete every row, delete a range");
+  co_return co_await DeleteRange(table, KeyRange::OfPrefix(prefix), deadline);
+}
+
+Task<absl::StatusOr<std::vector<KeySample>>> Client::SampleKeys(std::string_view table, Time deadline,
+                                                                ByteCount spacing) {
+  std::vector<KeySample> samples;
+  SampleKeysRequest request{.principal = principal_, .spacing = spacing};
+  ByteCount passed = 0;
+  do {
+    const TableId earlier = request.table;
+    CO_ASSIGN_OR_RETURN(SampleKeysRequest::Reply tablet, co_await CallOwner(table, request.row, request, deadline));
+    if (earlier && earlier != request.table) co_return DroppedMeanwhile(table);
+    // After a merge, the tablet may start before the row.
+    std::erase_if(tablet.samples,
+                  [&](const KeySample& found) { return !found.key.empty() && found.key <= request.row; });
+    for (KeySample& sample : tablet.samples) samples.push_back({std::move(sample.key), passed + sample.offset});
+    request.row = samples.back().key;
+    passed = samples.back().offset;
+  } while (!request.row.empty());
+  co_return samples;
 }
 
 Task<absl::Status> Client::CreateTable(std::string name, std::vector<Family> families, std::vector<std::string> splits,
@@ -73,26 +213,6 @@ Task<absl::StatusOr<Address>> Client::FindMaster() {
   CO_RETURN_IF_ERROR(held.status());
   CO_ASSIGN_OR_RETURN(const Server master, Decode<Server>(held->contents));
   co_return master.address;
-}
-
-Scanner::Scanner(Client& client, std::string table, KeyRange range, ReadOptions options, uint64_t row_limit)
-    : client_(client),
-      table_(std::move(table)),
-      request_{.range = std::move(range), .options = std::move(options), .scan = client.env().random().Next()},
-      rows_left_(row_limit == 0 ? UINT64_MAX : row_limit),
-      done_(request_.range.empty()) {}
-
-Task<absl::StatusOr<std::vector<Row>>> Scanner::Next(Time deadline) {
-  std::vector<Row> rows;
-  while (rows.empty() && !done_) {
-    request_.row_limit = std::min<uint64_t>(rows_left_, client_.settings().scan_batch_rows);
-    CO_ASSIGN_OR_RETURN(ScanRequest::Reply batch, co_await client_.Scan(table_, request_, deadline));
-    rows = std::move(batch.rows);
-    rows_left_ -= rows.size();
-    done_ = !batch.resume || rows_left_ == 0;
-    if (!done_) request_.range.start = *std::move(batch.resume);
-  }
-  co_return rows;
 }
 
 }  // namespace tabletop::client

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "engine/model/mutation.h"
-#include "engine/model/row_set.h"
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/scope.h"
-#include "engine/runtime/seam.h"
 #include "nodes/client/locator.h"
 #include "nodes/client/messages.h"
+#include "nodes/client/pursuit.h"
+#include "nodes/client/scanner.h"
 
 namespace tabletop::client {
 
@@ -28,9 +28,7 @@ inline bool OutcomeUnknown(const absl::Status& status) {
   return absl::IsDeadlineExceeded(status) || absl::IsUnknown(status);
 }
 
-// Errors that are the request's own fault. Any other may pass once the cluster has recovered.
-bool IsPermanent(const absl::Status& status);
-absl::Status GiveUp(const absl::Status& obstacle, bool ever_sent);
+class Courier;
 
 // Reads and writes tables. Each row is linearizable. A call follows its row through splits, moves and failures until
 // its deadline, and its error then gives the last obstacle. Any number of calls may run at once. A table is named
@@ -54,7 +52,7 @@ class Client {
   Task<absl::Status> CreateTable(std::string name, std::vector<Family> families, std::vector<std::string> splits,
                                  Time deadline);
 
-  // A row that does not exist has no cells.
+  // A row that does not exist has no cells. FAILED_PRECONDITION past kMaxRowSize. For many rows, use a Scanner.
   Task<absl::StatusOr<Row>> ReadRow(std::string_view table, std::string row, ReadOptions options, Time deadline);
 
   // Takes effect at most once, however often it has to be sent. The root and METADATA can be read, but not changed.
@@ -91,8 +89,9 @@ class Client {
   friend class Catalog;
   friend class Scanner;
 
-  Task<absl::StatusOr<ChangeResult>> MutateAnyTable(std::string_view table, RowChange change, Time deadline);
-  Task<absl::StatusOr<ScanRequest::Reply>> Scan(std::string_view table, ScanRequest& request, Time deadline);
+  // With a courier, the result has no cells.
+  Task<absl::StatusOr<ChangeResult>> MutateAnyTable(std::string_view table, RowChange change, Time deadline,
+                                                    Courier* courier = nullptr);
   Task<absl::StatusOr<Address>> FindMaster();
 
   rpc::Endpoint& endpoint_;
@@ -109,37 +108,13 @@ class Client {
 template <typename Request>
 Task<absl::StatusOr<typename Request::Reply>> Client::CallOwner(std::string_view table, std::string_view row,
                                                                 Request& request, Time deadline, Duration work) {
-  const Time start = env().Now();
-  Backoff backoff(env(), 2ms, 200ms);
-  absl::Status obstacle;
-  const auto meet = [&](const absl::Status& status) {
-    if (env().Now() < deadline || obstacle.ok()) obstacle = status;  // A try that the deadline cut short says little.
-  };
-  bool ever_sent = false;
-  for (Time now = start; now < deadline; now = env().Now()) {
-    const Duration patience = std::max(settings_.request_timeout, (now - start) / 16);
-    const Locator::Route* route = locator_.Cached(table, row);
-    if (route == nullptr) {
-      const absl::Status located =
-          (co_await WithDeadline(env(), deadline, locator_.Locate(table, row, patience))).status();
-      if (IsPermanent(located) && !ever_sent) co_return located;
-      if (located.ok()) continue;
-      meet(located);
-    } else {
-      const Address server = route->server;
-      request.table = route->table;
-      if constexpr (requires { request.id; }) {
-        if (ever_sent && Planted<"increment-applied-twice">()) request.id.sequence = ++last_sequence_;
-      }
-      ever_sent = true;
-      auto reply = co_await endpoint_.Call(server, request, std::min(patience + work, deadline - now));
-      if (reply.ok() || IsPermanent(reply.status())) co_return reply;
-      meet(reply.status());
-      if (!absl::IsResourceExhausted(reply.status())) locator_.Forget(table, row, server);
-    }
-    co_await backoff.Pause(deadline);
+  for (Pursuit pursuit(locator_, table, {row}, deadline);;) {
+    if (!pursuit.AimFromCache()) CO_RETURN_IF_ERROR(co_await pursuit.Aim());
+    request.table = pursuit.route().table;
+    auto reply = co_await endpoint_.Call(pursuit.route().server, request, pursuit.Patience(work));
+    if (reply.ok() || IsPermanent(reply.status())) co_return reply;
+    co_await pursuit.Retreat(reply.status());
   }
-  co_return GiveUp(obstacle, ever_sent);
 }
 
 template <typename Request>
@@ -156,45 +131,5 @@ Task<absl::StatusOr<typename Request::Reply>> Client::CallMaster(const Request& 
   }
   co_return GiveUp(obstacle, /*ever_sent=*/true);
 }
-
-struct Query {
-  std::string table;
-  RowSet rows = RowSet::All();
-  ReadOptions options;
-  bool reversed = false;   // Keys descend; the cells of a row keep their order.
-  uint64_t row_limit = 0;  // Counts the rows that are returned; 0 is none.
-};
-
-// Some rows, of which the first and the last may be parts. Cells are always whole.
-struct Piece {
-  // The row that the last piece left open was lost with its server. Discard what came of it: if it still exists, it
-  // comes again from its first cell.
-  bool reset = false;
-  // If the last piece left a row open, and there is no reset, the first of these goes on with it, perhaps by no cells.
-  std::vector<Row> rows;
-  bool open = false;  // The last of them may have more cells.
-};
-
-// Reads a range of rows in order, a batch at a time. Each row is read atomically, and a row that is there throughout
-// comes exactly once; the scan as a whole is not a snapshot.
-class Scanner {
- public:
-  Scanner(Client& client, Query query);
-  // A `row_limit` of 0 is none.
-  Scanner(Client& client, std::string table, KeyRange range, ReadOptions options = {}, uint64_t row_limit = 0);
-
-  bool done() const { return done_; }
-  // The next rows; none only when the scan is done. After an error it may be called again.
-  Task<absl::StatusOr<std::vector<Row>>> Next(Time deadline);
-  // The same in bounded memory, for rows of any width. It has no rows only on a reset, or when the scan is done.
-  Task<absl::StatusOr<Piece>> NextPiece(Time deadline);
-
- private:
-  Client& client_;
-  std::string table_;
-  ScanRequest request_;  // Its range starts just past what the caller has received.
-  uint64_t rows_left_;
-  bool done_;
-};
 
 }  // namespace tabletop::client

@@ -1,5 +1,6 @@
 // What tablet servers and the master answer. Requests for data name a table and a row, never a tablet: a server that
-// does not serve the row just now says UNAVAILABLE, and the client looks again.
+// does not serve the row just now says UNAVAILABLE, and the client looks again. RESOURCE_EXHAUSTED means to
+// ask the same server later, and ABORTED that the table has been dropped.
 #pragma once
 
 #include <optional>
@@ -8,11 +9,16 @@
 #include <vector>
 
 #include "engine/model/mutation.h"
+#include "engine/model/row_set.h"
 #include "nodes/client/descriptor.h"
+#include "nodes/client/spot.h"
 
 namespace tabletop::client {
 
 using ClientId = Id<struct ClientTag>;
+
+// The keys of METADATA hold users' keys, and the root's hold METADATA's.
+constexpr ByteCount MaxKeySize(bool index) { return kMaxRowKeySize + (index ? kKiB : 0); }
 
 // Names a mutation across all its attempts.
 struct MutationId {
@@ -26,9 +32,10 @@ struct ReadRowRequest {
   static constexpr std::string_view kName = "tablet.ReadRow";
   using Reply = Row;
   TableId table;
+  std::string principal;
   std::string row;
   ReadOptions options;
-  TT_FIELDS(table, row, options);
+  TT_FIELDS(table, principal, row, options);
 };
 
 struct MutateRequest {
@@ -37,28 +44,95 @@ struct MutateRequest {
     ChangeResult result;
     // Set if the id is too old to judge: the tablet has forgotten sequences up to this one.
     std::optional<uint64_t> forgotten;
-    TT_FIELDS(result, forgotten);
+    // The size of the result's cells, if they were left out for want of room. A repeat with more room gets them.
+    std::optional<ByteCount> withheld;
+    TT_FIELDS(result, forgotten, withheld);
   };
   TableId table;
+  std::string principal;
   MutationId id;
   RowChange change;
-  TT_FIELDS(table, id, change);
+  ByteCount room = 0;  // The largest result that the client has allowed time for.
+  TT_FIELDS(table, principal, id, change, room);
 };
 
-// Reads from the start of `range`, and no further than the end of the tablet that holds it.
+// Mutations that have only their server in common. Each fares as if it had come alone.
+struct BatchRequest {
+  static constexpr std::string_view kName = "tablet.Batch";
+  struct Outcome {
+    MutateRequest::Reply reply;
+    absl::StatusCode code = absl::StatusCode::kOk;
+    std::string error;
+    TT_FIELDS(reply, code, error);
+
+    static Outcome Pack(absl::StatusOr<MutateRequest::Reply> reply) {
+      if (reply.ok()) return {*std::move(reply)};
+      return {.code = reply.status().code(), .error = std::string(MessageOf(reply.status()))};
+    }
+    absl::StatusOr<MutateRequest::Reply> Unpack() && {
+      if (code != absl::StatusCode::kOk) return absl::Status(code, error);
+      return std::move(reply);
+    }
+  };
+  struct Reply {
+    std::vector<Outcome> outcomes;
+    TT_FIELDS(outcomes);
+  };
+  std::vector<MutateRequest> mutations;
+  TT_FIELDS(mutations);
+};
+
+using ScanId = Id<struct ScanTag>;
+// A server's name for the snapshot from which it is sending one wide row.
+using HoldId = Id<struct HoldTag>;
+
+// Reads from the near end of `ranges`, and no further than the tablet that holds it.
 struct ScanRequest {
   static constexpr std::string_view kName = "tablet.Scan";
   struct Reply {
     std::vector<Row> rows;
-    std::optional<std::string> resume;  // Where the rest of the range starts, if there is any.
-    TT_FIELDS(rows, resume);
+    // Unless it finished the ranges, the bound of what is left: the new start, or in reverse the new end.
+    std::optional<std::string> resume;
+    HoldId hold;       // The last row is not whole. Ask for more of it, or start it again from `resume`.
+    bool cut = false;  // Nor is its last cell's value.
+    TT_FIELDS(rows, resume, hold, cut);
   };
   TableId table;
-  KeyRange range;
+  std::string principal;
+  std::vector<KeyRange> ranges;  // Ascending, apart and not empty.
   ReadOptions options;
+  bool reversed = false;
   uint64_t row_limit = 0;
-  uint64_t scan = 0;  // The same for all the requests of one scan.
-  TT_FIELDS(table, range, options, row_limit, scan);
+  ScanId scan;        // With none, the server keeps nothing, and so sends rows whole.
+  uint64_t step = 0;  // Rises with each request of the scan that is not a mere repeat.
+  TT_FIELDS(table, principal, ranges, options, reversed, row_limit, scan, step);
+
+  KeyRange Hull() const { return {ranges.front().start, ranges.back().end}; }
+  Spot Entrance() const { return Spot::Entering(reversed ? ranges.back() : ranges.front(), reversed); }
+};
+
+// The reply has one row: the next piece of the one that is held. UNAVAILABLE if it is held no more.
+struct MoreOfRowRequest {
+  static constexpr std::string_view kName = "tablet.MoreOfRow";
+  using Reply = ScanRequest::Reply;
+  ScanId scan;
+  uint64_t step = 0;
+  HoldId hold;
+  TT_FIELDS(scan, step, hold);
+};
+
+// Of the tablet that has `row`. The last sample is its end, and offsets count from its start.
+struct SampleKeysRequest {
+  static constexpr std::string_view kName = "tablet.SampleKeys";
+  struct Reply {
+    std::vector<KeySample> samples;
+    TT_FIELDS(samples);
+  };
+  TableId table;
+  std::string principal;
+  std::string row;
+  ByteCount spacing = 0;
+  TT_FIELDS(table, principal, row, spacing);
 };
 
 // Answered once the server has claimed the tablet; it then opens it, or hands it back.

@@ -1,25 +1,25 @@
 #include "nodes/tablet/completions.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace tabletop::tablet {
 
 const Completion* ClientRecord::Find(uint64_t sequence) const {
-  const auto found = std::ranges::lower_bound(done, sequence, {}, &Completion::sequence);
-  return found != done.end() && found->sequence == sequence ? &*found : nullptr;
+  const auto found = done.find(sequence);
+  return found == done.end() ? nullptr : &found->second;
 }
 
-uint64_t ClientRecord::Latest() const { return done.empty() ? watermark : done.back().sequence; }
+uint64_t ClientRecord::Latest() const { return done.empty() ? watermark : done.rbegin()->first; }
 
 void ClientRecord::Add(Completion completion) {
-  if (completion.sequence < watermark || Find(completion.sequence) != nullptr) return;
-  const auto place = std::ranges::lower_bound(done, completion.sequence, {}, &Completion::sequence);
-  done.insert(place, std::move(completion));
+  const uint64_t sequence = completion.sequence;
+  if (sequence >= watermark) done.try_emplace(sequence, std::move(completion));
 }
 
 void ClientRecord::Retire(uint64_t below) {
   watermark = std::max(watermark, below);
-  done.erase(done.begin(), std::ranges::lower_bound(done, watermark, {}, &Completion::sequence));
+  done.erase(done.begin(), done.lower_bound(watermark));
 }
 
 std::optional<absl::StatusOr<client::MutateRequest::Reply>> Completions::Recall(const client::MutationId& id) const {
@@ -34,8 +34,8 @@ std::optional<absl::StatusOr<client::MutateRequest::Reply>> Completions::Recall(
 
 void Completions::Record(const client::MutationId& id, Completion completion, size_t most_clients) {
   ClientRecord& client = clients_[id.client];
-  client.Retire(id.watermark);
   client.Add(std::move(completion));
+  client.Retire(id.watermark);
   if (clients_.size() > most_clients) ForgetOlderHalf();
 }
 
@@ -54,7 +54,7 @@ void Completions::Merge(const Completions& other) {
   for (const auto& [id, theirs] : other.clients_) {
     ClientRecord& ours = clients_[id];
     ours.Retire(theirs.watermark);
-    for (const Completion& completion : theirs.done) ours.Add(completion);
+    for (const auto& [sequence, completion] : theirs.done) ours.Add(completion);
   }
 }
 

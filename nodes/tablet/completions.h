@@ -3,7 +3,6 @@
 #include <absl/container/btree_map.h>
 
 #include <string>
-#include <vector>
 
 #include "nodes/client/messages.h"
 
@@ -21,7 +20,7 @@ struct Completion {
 
 struct ClientRecord {
   uint64_t watermark = 0;
-  std::vector<Completion> done;  // By sequence, and all at or above the watermark.
+  absl::btree_map<uint64_t, Completion> done;  // By sequence, and all at or above the watermark.
   TT_FIELDS(watermark, done);
 
   const Completion* Find(uint64_t sequence) const;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/storage/block_cache.h"
+#include "engine/storage/cache.h"
 #include "engine/storage/settings.h"
 #include "nodes/client/catalog.h"
 #include "nodes/lock/client/session.h"
@@ -24,7 +24,7 @@ struct Context {
   lock::Session& session;
   files::Client& files;
   client::Catalog& catalog;
-  storage::BlockCache& cache;
+  storage::Cache& cache;
   Logs& logs;
   TableCache& tables;
   TabletMap& tablets;  // Those that are open here.

@@ -3,6 +3,7 @@
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
+#include "nodes/tablet/scans.h"
 #include "nodes/tablet/tenancy.h"
 
 namespace tabletop::tablet {
@@ -14,15 +15,17 @@ class Server {
          const Settings& settings, const storage::Settings& storage)
       : env_(endpoint.env()),
         catalog_(client),
-        cache_(storage.block_cache_size),
+        cache_(storage),
         logs_(NewLogs(files, settings, session.id())),
         tables_(endpoint, client.cell()),
         context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_, tables_, open_},
         tenancy_(endpoint, context_, open_),
+        scans_(endpoint, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
     service_.Serve(this, &Server::OnMutate);
-    service_.Serve(this, &Server::OnScan);
+    service_.Serve(this, &Server::OnBatch);
+    service_.Serve(this, &Server::OnSampleKeys);
   }
 
   // Taking the lock is what shows the server to the master.
@@ -48,39 +51,41 @@ class Server {
     return {log(client::Level::kRoot), log(client::Level::kMetadata), log(client::Level::kUser)};
   }
 
-  static absl::Status NotHere() { return absl::UnavailableError("its server does not have it open"); }
-
   Task<absl::StatusOr<Row>> OnReadRow(const client::ReadRowRequest& request) {
-    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.row);
-    if (tablet == nullptr) co_return NotHere();
+    CO_ASSIGN_OR_RETURN(const std::shared_ptr<Tablet> tablet, open_.Require(request.table, {request.row}));
     co_return co_await tablet->Read(request);
   }
 
   Task<absl::StatusOr<client::MutateRequest::Reply>> OnMutate(const client::MutateRequest& request) {
-    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.change.row);
-    if (tablet == nullptr) co_return NotHere();
+    CO_ASSIGN_OR_RETURN(const std::shared_ptr<Tablet> tablet, open_.Require(request.table, {request.change.row}));
     co_return co_await tablet->Mutate(request);
   }
 
-  Task<absl::StatusOr<client::ScanRequest::Reply>> OnScan(client::ScanRequest request) {
-    const bool by_cursor = request.scan != 0 && Planted<"scan-retry-skips-batch">();
-    if (by_cursor) request.range.start = std::max(request.range.start, cursors_[request.scan]);
-    const std::shared_ptr<Tablet> tablet = open_.Find(request.table, request.range.start);
-    if (tablet == nullptr) co_return NotHere();
-    auto batch = co_await tablet->Scan(request);
-    if (by_cursor && batch.ok()) cursors_[request.scan] = batch->resume.value_or("");
+  // Side by side, so that they share the log's syncs.
+  Task<absl::StatusOr<client::BatchRequest::Reply>> OnBatch(const client::BatchRequest& request) {
+    std::vector<absl::StatusOr<client::MutateRequest::Reply>> replies(request.mutations.size());
+    Scope mutating(env_);
+    for (size_t i = 0; i < replies.size(); ++i) mutating.Spawn(Into(replies[i], OnMutate(request.mutations[i])));
+    co_await mutating.Join();
+    client::BatchRequest::Reply batch;
+    for (auto& reply : replies) batch.outcomes.push_back(client::BatchRequest::Outcome::Pack(std::move(reply)));
     co_return batch;
+  }
+
+  absl::StatusOr<client::SampleKeysRequest::Reply> OnSampleKeys(const client::SampleKeysRequest& request) {
+    ASSIGN_OR_RETURN(const std::shared_ptr<Tablet> tablet, open_.Require(request.table, {request.row}));
+    return tablet->SampleKeys(request);
   }
 
   Env& env_;
   client::Catalog catalog_;
-  storage::BlockCache cache_;
+  storage::Cache cache_;
   Logs logs_;
   TableCache tables_;
   TabletMap open_;
   Context context_;
   Tenancy tenancy_;
-  std::map<uint64_t, std::string> cursors_;  // Only the planted bug keeps any.
+  Scans scans_;
   rpc::Service service_;
 };
 

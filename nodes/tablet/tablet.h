@@ -9,6 +9,7 @@
 #include "nodes/tablet/completions.h"
 #include "nodes/tablet/context.h"
 #include "nodes/tablet/load_meter.h"
+#include "nodes/tablet/reading.h"
 
 namespace tabletop::tablet {
 
@@ -24,7 +25,10 @@ class Tablet {
 
   // Each is for a row that is in the range when it is called.
   Task<absl::StatusOr<Row>> Read(const client::ReadRowRequest& request);
-  Task<absl::StatusOr<client::ScanRequest::Reply>> Scan(const client::ScanRequest& request);
+  // Gives the first reply, of about `size` bytes, and leaves in `reading` the means to any others.
+  Task<absl::StatusOr<Reading::Reply>> Scan(const client::ScanRequest& request, ByteCount size,
+                                            std::optional<Reading>& reading);
+  absl::StatusOr<client::SampleKeysRequest::Reply> SampleKeys(const client::SampleKeysRequest& request) const;
   Task<absl::StatusOr<client::MutateRequest::Reply>> Mutate(const client::MutateRequest& request);
 
   // Applies a record of an earlier owner's log, unless it is another tablet's or applied already. Says whether it did.
@@ -49,13 +53,19 @@ class Tablet {
  private:
   enum class State { kServing, kQuiescing, kClosed };
 
-  absl::Status CheckServing(std::string_view row) const;
-  absl::Status Admit(const RowChange& change) const;
+  Task<> FollowTable();
+  absl::Status CheckServing(client::Spot spot) const;
+  absl::Status CheckNotDropped() const;
+  absl::Status AdmitRead(std::string_view principal, const ReadOptions& options) const;
+  absl::Status AdmitWrite() const;
+  absl::Status Judge(const client::MutateRequest& request) const;
+  ByteCount max_key_size() const { return client::MaxKeySize(client::LevelOf(table_) != client::Level::kUser); }
   Stamp NextStamp();
   void Apply(const LogRecord& record);
 
   const Context& context_;
   TableId table_;
+  TableCache::Table info_;
   storage::Store store_;
   Completions completions_;
   Stamp applied_;
@@ -66,6 +76,7 @@ class Tablet {
   absl::flat_hash_set<std::string_view, std::hash<std::string_view>, std::equal_to<>> locked_rows_;
   Signal unlocked_{context_.env};
   Flag flush_wanted_{context_.env};
+  Scope scope_{context_.env};
 };
 
 }  // namespace tabletop::tablet

@@ -21,13 +21,15 @@ class TabletMap {
   }
 
   // Null if none has the row.
-  std::shared_ptr<Tablet> Find(TableId id, std::string_view row) const {
-    const auto table = tables_.find(id);
-    if (table == tables_.end()) return nullptr;
-    const auto after = table->second.upper_bound(row);
-    if (after == table->second.begin()) return nullptr;
-    const std::shared_ptr<Tablet>& tablet = std::prev(after)->second;
-    return tablet->range().Contains(row) ? tablet : nullptr;
+  std::shared_ptr<Tablet> Find(TableId id, std::string_view row) const { return Require(id, {row}).value_or(nullptr); }
+
+  // UNAVAILABLE if none has the spot.
+  absl::StatusOr<std::shared_ptr<Tablet>> Require(TableId id, client::Spot spot) const {
+    if (const auto table = tables_.find(id); table != tables_.end()) {
+      const auto floor = spot.FloorIn(table->second);
+      if (floor != table->second.end() && spot.In(floor->second->range())) return floor->second;
+    }
+    return absl::UnavailableError("its server does not have it open");
   }
 
  private:
