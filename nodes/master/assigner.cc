@@ -108,12 +108,13 @@ Task<> Assigner::Rebalance(Level level, std::vector<Descriptor> movable) {
 // `tablets` are in order. Gives those that it has left alone.
 Task<std::vector<client::Descriptor>> Assigner::StartMerges(std::vector<Descriptor> tablets, Scope& work) {
   const auto willing = [this](const Descriptor& tablet) { return loads_.Of(tablet).wish == client::Wish::kMerge; };
+  int64_t whims = 1;
   std::vector<Descriptor> rest;
   for (Descriptor& right : tablets) {
     const Descriptor* left = rest.empty() ? nullptr : &rest.back();
     const bool neighbours = left != nullptr && left->table == right.table && left->range.end == right.range.start &&
                             IsFree(*left) && IsFree(right);
-    if (neighbours && willing(*left) && willing(right)) {
+    if (neighbours && ((willing(*left) && willing(right)) || (Nudged<"master.merge-for-no-reason">() && whims-- > 0))) {
       work.Spawn(Pursue(right, Join(*left, right), left->id));
       rest.pop_back();
       co_await work.Join(settings_.concurrent_moves - 1);

@@ -28,6 +28,7 @@ void Settings::Randomize(Random& random) {
   log_stall_limit = random.Pick(std::array{5s, 20s});
   remembered_clients = random.Pick(std::array{8, 10'000, 10'000, 10'000});
   tablet_split_load = random.Pick(std::array{10, 50, 1'000'000});  // Under the last, even busy tablets merge.
+  merge_delay = random.Pick(std::array{1s, 4s, 600s});
   load_report_period = random.Pick(std::array{500ms, 1000ms});
   major_compaction_period = random.Pick(std::array<Duration, 3>{10s, 24h, 24h});
   horizon_period = random.Pick(std::array{10s, 60s});

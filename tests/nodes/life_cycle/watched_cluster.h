@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "engine/runtime/seam.h"
 #include "nodes/client/catalog.h"
 #include "nodes/client/events.h"
 #include "tests/nodes/tables/cluster.h"
