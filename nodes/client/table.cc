@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "engine/runtime/describe.h"
-#include "nodes/client/paths.h"
+#include "nodes/client/entry.h"
 
 namespace tabletop::client {
 
@@ -24,17 +24,16 @@ absl::Status CheckAccess(const TableInfo& table, std::string_view principal, con
 }
 
 Task<absl::StatusOr<TableInfo>> ReadTable(lock::Client& cell, std::string_view name) {
-  CO_RETURN_IF_ERROR(ValidateTableName(name));
-  const absl::StatusOr<lock::Node> file = co_await cell.Read(TableFile(name));
-  if (absl::IsNotFound(file.status())) co_return absl::NotFoundError(fmt::format("there is no table {}", Quote(name)));
-  CO_RETURN_IF_ERROR(file.status());
-  co_return Decode<TableInfo>(file->contents);
+  CO_RETURN_IF_ERROR(ValidateName("table", name));
+  CO_ASSIGN_OR_RETURN(Entry<TableInfo> entry, co_await ReadEntry<TableInfo>(cell, name));
+  if (!entry.value || entry.value->state == TableState::kDropped) co_return NoSuch("table", name);
+  if (entry.value->state == TableState::kReady) co_return *std::move(entry.value);
+  co_return absl::UnavailableError(fmt::format("table {} is still being created", Quote(name)));
 }
 
 Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, std::string_view name) {
-  absl::StatusOr<TableInfo> table = co_await ReadTable(cell, name);
-  if (table.ok() ? table->id != id : absl::IsNotFound(table.status())) co_return TableInfo::Dropped(id);
-  co_return table;
+  CO_ASSIGN_OR_RETURN(Entry<TableInfo> entry, co_await ReadEntry<TableInfo>(cell, name));
+  co_return entry.value&& entry.value->id == id ? *std::move(entry.value) : TableInfo::Dropped(id);
 }
 
 Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .max_versions = 1}}}; }
@@ -48,7 +47,7 @@ KeyRange IndexRangeFrom(TableId table, std::string_view row) {
   return {IndexKey(table, KeyAfter(row)), KeyAfter(IndexKey(table, ""))};
 }
 
-absl::Status ValidateTableName(std::string_view name) {
+absl::Status ValidateName(std::string_view kind, std::string_view name) {
   constexpr size_t kLongest = 200;
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.'; };
   if (!name.empty() && name.size() <= kLongest && std::ranges::all_of(name, allowed) && name[0] != '-' &&
@@ -56,8 +55,12 @@ absl::Status ValidateTableName(std::string_view name) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(
-      fmt::format("{} cannot name a table; use 1 to {} letters, digits, '_', and (not first) '-' or '.'",
-                  Quote(name.substr(0, kLongest)), kLongest));
+      fmt::format("{} cannot name a {}; use 1 to {} letters, digits, '_', and (not first) '-' or '.'",
+                  Quote(name.substr(0, kLongest)), kind, kLongest));
+}
+
+absl::Status NoSuch(std::string_view kind, std::string_view name) {
+  return absl::NotFoundError(fmt::format("there is no {} {}", kind, Quote(name)));
 }
 
 }  // namespace tabletop::client

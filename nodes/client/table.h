@@ -77,9 +77,7 @@ struct TableInfo {
 
   Origin origin;             // Kept until it is ready.
   bool unannounced = false;  // Some tablet server may still act on an earlier version.
-  uint64_t creation = 0;
-  std::vector<std::string> initial_splits;
-  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced, creation, initial_splits);
+  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced);
 
   // Whether the master has finished with the last change.
   bool settled() const { return state == TableState::kReady && !unannounced; }
@@ -115,8 +113,8 @@ KeyRange IndexRangeFrom(TableId table, std::string_view row);
 
 // The rule is the same for the names of both kinds, "table" and "snapshot".
 absl::Status ValidateName(std::string_view kind, std::string_view name);
+inline absl::Status ValidateTableName(std::string_view name) { return ValidateName("table", name); }
 // NOT_FOUND.
 absl::Status NoSuch(std::string_view kind, std::string_view name);
-absl::Status ValidateTableName(std::string_view name);
 
 }  // namespace tabletop::client

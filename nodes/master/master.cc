@@ -3,9 +3,9 @@
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 #include "nodes/lock/client/session.h"
+#include "nodes/master/administrator.h"
 #include "nodes/master/assigner.h"
 #include "nodes/master/collector.h"
-#include "nodes/master/tables.h"
 
 namespace tabletop::master {
 namespace {
@@ -17,10 +17,11 @@ Task<> Lead(rpc::Endpoint& endpoint, client::Client& client, files::Client& file
   env.Emit(client::MasterElected{session.id()});
 
   Assigner assigner(endpoint, client, files, settings);
-  const TableMaker table_maker(endpoint, client, [&] { assigner.Resurvey(); });
-  for (;;) {
+  const Administrator administrator(client, files, {session.id().value}, assigner.table_roll(),
+                                    [&] { assigner.Resurvey(); });
+  for (Collector collector(client, files);;) {
     co_await env.Sleep(settings.collection_period);
-    (co_await Collect(client, files)).IgnoreError();  // The next round takes what this one left.
+    (co_await collector.Collect()).IgnoreError();  // The next round takes what this one left.
   }
 }
 

@@ -14,6 +14,14 @@ void TableRoll::NoteDropped(TableId table) {
   if (dropped_.insert(table).second) on_drop_();
 }
 
+void TableRoll::Doubt(const client::Directory& directory) {
+  std::set<TableId> listed;
+  for (const auto& table : directory.tables) {
+    if (table.value) listed.insert(table.value->id);
+  }
+  std::erase_if(met_, [&](TableId table) { return !listed.contains(table); });
+}
+
 // A table is in the lock cell before any of its tablets is in the catalog, so one that is not there now has left.
 Task<> TableRoll::LookUp(TableId table, std::string name) {
   const absl::StatusOr<client::TableInfo> found = co_await client::ReadTableById(cell_, table, name);

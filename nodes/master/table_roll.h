@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <set>
 #include <string>
 
 #include "engine/runtime/scope.h"
-#include "nodes/client/descriptor.h"
+#include "nodes/client/directory.h"
 
 namespace tabletop::master {
 
@@ -22,8 +21,9 @@ class TableRoll {
 
   // Tells it of a drop that is stored in the lock cell.
   void NoteDropped(TableId table);
-  // Has each table looked up again when it is next met, in case a deposed master has dropped one.
-  void Forget() { met_.clear(); }
+  // Has the tables that `directory` lacks looked up again when they are next met: a deposed master may have dropped
+  // one.
+  void Doubt(const client::Directory& directory);
 
  private:
   Task<> LookUp(TableId table, std::string name);

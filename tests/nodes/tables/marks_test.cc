@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "nodes/client/paths.h"
+#include "nodes/master/manifests.h"
 
 namespace tabletop::master {
 namespace {
@@ -38,6 +39,35 @@ TEST(Marks, FilesWithOtherNamesAreLeftAlone) {
   const Marks marks;
   EXPECT_FALSE(marks.IsDeadSstable("/sstables/notes.txt"));
   EXPECT_THAT(marks.DeadSegments({"/logs/notes.txt"}, {}), IsEmpty());
+}
+
+TEST(Marks, SnapshotKeepsItsManifestAndSstables) {
+  Marks marks;
+  const std::string manifest = ManifestPath({9}, 1);
+  marks.AddSnapshot(FilesOf(manifest, {{{.sstables = {{SstableOf(2, 0)}}}}}));
+  EXPECT_FALSE(marks.IsDeadSstable(SstableOf(2, 0)));
+  EXPECT_TRUE(marks.IsDeadSstable(SstableOf(2, 1)));
+  EXPECT_FALSE(marks.IsDeadManifest(manifest));
+  EXPECT_TRUE(marks.IsDeadManifest(ManifestPath({9}, 2)));
+  EXPECT_FALSE(marks.IsDeadManifest("/snapshots/notes.txt"));
+}
+
+TEST(Marks, SharingOverlapsUnlessAllThatIsLeftWasWholeAtTheStart) {
+  using client::TableState;
+  const auto table = [](uint64_t id, TableState state) {
+    return client::Directory{.tables = {{.value = client::TableInfo{.id = {id}, .state = state}}}};
+  };
+  const auto snapshot = [](uint64_t id, std::string manifest) {
+    return client::Directory{
+        .snapshots = {{.value = client::SnapshotInfo{.id = {id}, .manifest = std::move(manifest)}}}};
+  };
+  EXPECT_FALSE(SharingOverlapped(table(5, TableState::kReady), table(5, TableState::kDropped)));
+  EXPECT_FALSE(SharingOverlapped(snapshot(5, "m"), snapshot(5, "m")));
+  EXPECT_FALSE(SharingOverlapped(snapshot(5, ""), {}));
+  EXPECT_TRUE(SharingOverlapped(table(5, TableState::kCreating), table(5, TableState::kReady)));
+  EXPECT_TRUE(SharingOverlapped(snapshot(5, ""), snapshot(5, "m")));
+  EXPECT_TRUE(SharingOverlapped(snapshot(5, "m"), snapshot(6, "m")));
+  EXPECT_TRUE(SharingOverlapped({}, table(6, TableState::kReady)));
 }
 
 TEST(Marks, LogIsFreedUpToTheEarliestRedoPoint) {
