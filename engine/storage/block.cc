@@ -89,8 +89,14 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
   block->bytes_ = std::move(bytes);
   try {
     Entry entry;
-    for (std::string_view rest = block->bytes_; !rest.empty(); TakeEntry(rest, entry)) {
-      if (rest.front() & kNewRow) block->rows_.push_back(block->bytes_.size() - rest.size());
+    const auto offset_of = [&](std::string_view part) {
+      return static_cast<uint32_t>(part.data() - block->bytes_.data());
+    };
+    for (std::string_view rest = block->bytes_; !rest.empty();) {
+      const std::string_view start = rest;
+      TakeEntry(rest, entry);
+      if ((start.front() & kNewRow) == 0) continue;
+      block->rows_.push_back({offset_of(start), offset_of(entry.key.row), static_cast<uint32_t>(entry.key.row.size())});
     }
   } catch (const protozero::exception&) {
     return absl::DataLossError("a block's entries are malformed");
@@ -98,25 +104,20 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
   return block;
 }
 
-std::string_view Block::KeyOfRow(size_t index) const {
-  std::string_view after_flags = FromRow(index).substr(1);
-  return TakeText(after_flags);
-}
-
 size_t Block::RowsBefore(std::string_view row) const {
-  const auto is_before = [&](const uint32_t& start) { return KeyOfRow(&start - rows_.data()) < row; };
+  const auto is_before = [&](const RowStart& start) { return CompareBytes(KeyOf(start), row) < 0; };
   return std::ranges::partition_point(rows_, is_before) - rows_.begin();
 }
 
 std::string_view Block::FromRow(size_t index) const {
-  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index]);
+  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index].entry);
 }
 
 std::shared_ptr<const Block> Block::Extract(std::string_view row) const {
   auto block = std::make_shared<Block>();
-  if (const size_t index = RowsBefore(row); index < rows_.size() && KeyOfRow(index) == row) {
+  if (const size_t index = RowsBefore(row); index < rows_.size() && KeyOf(rows_[index]) == row) {
     block->bytes_ = FromRow(index).substr(0, FromRow(index).size() - FromRow(index + 1).size());
-    block->rows_ = {0};
+    block->rows_ = {{0, rows_[index].key - rows_[index].entry, rows_[index].key_size}};
   }
   return block;
 }
@@ -130,7 +131,7 @@ bool BlockReader::Next() {
 }
 
 bool BlockReader::Seek(const Key& target) {
-  if (entry_.key.row != target.row) rest_ = block_->FromRow(block_->RowsBefore(target.row));
+  if (CompareBytes(entry_.key.row, target.row) != 0) rest_ = block_->FromRow(block_->RowsBefore(target.row));
   while (Next()) {
     if (entry_.key >= target) return true;
   }

@@ -39,19 +39,25 @@ class Block {
   // A block of that row's entries alone.
   std::shared_ptr<const Block> Extract(std::string_view row) const;
 
-  ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(uint32_t); }
+  ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(RowStart); }
 
  private:
   friend class BlockReader;
 
-  std::string_view KeyOfRow(size_t index) const;
+  struct RowStart {
+    uint32_t entry = 0;  // Offsets in the block.
+    uint32_t key = 0;
+    uint32_t key_size = 0;
+  };
+
+  std::string_view KeyOf(const RowStart& row) const { return {bytes_.data() + row.key, row.key_size}; }
   // How many of its rows come before `row`.
   size_t RowsBefore(std::string_view row) const;
   // Its bytes from the start of that row, which may be one past the last.
   std::string_view FromRow(size_t index) const;
 
   std::string bytes_;
-  std::vector<uint32_t> rows_;  // Where each row starts.
+  std::vector<RowStart> rows_;
 };
 
 // Moves through a block, from before its first entry. Entries view the block: nothing is copied.

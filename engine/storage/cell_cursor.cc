@@ -41,7 +41,7 @@ void CellCursor::StartRow(bool may_rewind) {
 CellCursor::Found CellCursor::Find(ByteCount work_limit) {
   while (merger_->ready()) {
     const Entry& entry = merger_->entry();
-    if (entry.key.row != row_) return Found::kRowEnd;
+    if (CompareBytes(entry.key.row, row_) != 0) return Found::kRowEnd;
     if (work_ >= work_limit) return Found::kWorkLimit;
     work_ += kWorkPerEntry + entry.Size();
     ++entries_;

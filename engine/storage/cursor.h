@@ -13,7 +13,7 @@ struct RowSpan {
   std::string_view start;
   std::string_view end;
 
-  bool EndsBefore(std::string_view row) const { return !end.empty() && row >= end; }
+  bool EndsBefore(std::string_view row) const { return !end.empty() && CompareBytes(row, end) >= 0; }
 };
 
 // Moves through one layer's entries, starting with a Jump. Moving never waits: a cursor that needs bytes from a file

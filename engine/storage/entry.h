@@ -1,8 +1,10 @@
 // The unit that memtables and SSTables hold, and its order.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <string_view>
@@ -14,6 +16,29 @@ namespace tabletop::storage {
 enum class Kind : uint8_t { kRowTombstone, kFamilyTombstone, kColumnTombstone, kCell };
 
 inline constexpr Timestamp kNewest = std::numeric_limits<Timestamp>::max();
+
+// The same as `left <=> right`. Reads and writes spend most of their time comparing keys, most of which are so short
+// that a call to memcmp costs more than the comparison.
+[[gnu::always_inline]] inline std::strong_ordering CompareBytes(std::string_view left, std::string_view right) {
+  const size_t size = std::min(left.size(), right.size());
+  const auto word_at = [](std::string_view bytes, size_t at) {
+    uint64_t word;
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    return __builtin_bswap64(word);
+  };
+  if (size < 8) {
+    for (size_t at = 0; at < size; ++at) {
+      if (left[at] != right[at]) return static_cast<uint8_t>(left[at]) <=> static_cast<uint8_t>(right[at]);
+    }
+  } else if (size <= 16) {
+    for (const size_t at : {size_t{0}, size - 8}) {
+      if (word_at(left, at) != word_at(right, at)) return word_at(left, at) <=> word_at(right, at);
+    }
+  } else {
+    return left <=> right;
+  }
+  return left.size() <=> right.size();
+}
 
 // Keys sort so that a tombstone comes before all that it may cover, and one pass can tell what is deleted. For that a
 // tombstone leaves the parts that it spans at their defaults, which sort first, and has the highest timestamp that it
@@ -27,9 +52,9 @@ struct Key {
   Stamp stamp = {UINT64_MAX, UINT32_MAX};  // Descending.
 
   std::strong_ordering operator<=>(const Key& other) const {
-    if (const auto order = row <=> other.row; order != 0) return order;
+    if (const auto order = CompareBytes(row, other.row); order != 0) return order;
     if (const auto order = family <=> other.family; order != 0) return order;
-    if (const auto order = qualifier <=> other.qualifier; order != 0) return order;
+    if (const auto order = CompareBytes(qualifier, other.qualifier); order != 0) return order;
     if (const auto order = other.timestamp <=> timestamp; order != 0) return order;
     if (const auto order = kind <=> other.kind; order != 0) return order;
     return other.stamp <=> stamp;

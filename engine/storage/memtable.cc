@@ -25,11 +25,11 @@ Entry EntryOf(const RowEdit& edit, const Tombstone& tombstone) {
 // Whether no read can ever again depend on `next`, which sorts after `entry`.
 bool Supersedes(const Entry& entry, const Entry& next, bool evicts_older) {
   const Key& key = entry.key;
-  if (next.key.stamp >= key.stamp || next.key.row != key.row) return false;
+  if (next.key.stamp >= key.stamp || CompareBytes(next.key.row, key.row) != 0) return false;
   if (key.kind == Kind::kRowTombstone) return true;
   if (next.key.family != key.family) return false;
   if (key.kind == Kind::kFamilyTombstone) return true;
-  if (next.key.qualifier != key.qualifier) return false;
+  if (CompareBytes(next.key.qualifier, key.qualifier) != 0) return false;
   const bool is_cell = next.key.kind == Kind::kCell;
   if (key.kind == Kind::kColumnTombstone) return (is_cell ? next.key.timestamp : next.oldest) >= entry.oldest;
   return is_cell && (evicts_older || next.key.timestamp == key.timestamp);

@@ -53,7 +53,7 @@ void SectionCursor::Advance() {
 bool SectionCursor::Wants(size_t block) const {
   const auto& extents = section_.extents_;
   return block < extents.size() && !rows().EndsBefore(extents[block].first_row) &&
-         extents[block].last.row >= rows().start;
+         CompareBytes(extents[block].last.row, rows().start) >= 0;
 }
 
 bool SectionCursor::BlockHasWholeRow() const {

@@ -51,6 +51,17 @@ TEST(BloomFilter, HoldsEveryRowAndFewOthers) {
   EXPECT_FALSE(FilterMayHold(BuildFilter({}), hashes[0]));
 }
 
+TEST(CompareBytes, AgreesWithTheStandardOrderWhereverTextsDiffer) {
+  std::vector<std::string> texts;
+  for (size_t size = 0; size < 19; ++size) {
+    texts.emplace_back(size, 'm');
+    for (size_t at = 0; at < size; ++at) texts.emplace_back(size, 'm')[at] = at % 2 == 0 ? '\0' : '\xff';
+  }
+  for (const std::string& left : texts) {
+    for (const std::string& right : texts) ASSERT_TRUE(CompareBytes(left, right) == (left <=> right));
+  }
+}
+
 std::string OneEntry() {
   BlockBuilder builder;
   builder.Add({{"row", FamilyId{1}, "qualifier", 1, Kind::kCell, {}}, "value"});
