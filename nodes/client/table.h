@@ -113,7 +113,6 @@ KeyRange IndexRangeFrom(TableId table, std::string_view row);
 
 // The rule is the same for the names of both kinds, "table" and "snapshot".
 absl::Status ValidateName(std::string_view kind, std::string_view name);
-inline absl::Status ValidateTableName(std::string_view name) { return ValidateName("table", name); }
 // NOT_FOUND.
 absl::Status NoSuch(std::string_view kind, std::string_view name);
 

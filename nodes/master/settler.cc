@@ -76,10 +76,6 @@ Task<absl::Status> Settler::Build(TableEntry entry) {
 
   table.state = TableState::kReady;
   table.origin = {};
-  // Going away once the Locator uses ReadTable.
-  const auto copy = co_await cell_.Read(client::TableFile(entry.name));
-  CO_RETURN_IF_ERROR(
-      (co_await cell_.Write(client::TableFile(entry.name), Encode(table), copy.ok() ? copy->generation : 0)).status());
   CO_RETURN_IF_ERROR(co_await registry_.Store(entry));
   env_.Emit(client::TableCreated{table.id, entry.name});
   co_return absl::OkStatus();
