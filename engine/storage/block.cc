@@ -105,8 +105,13 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
 }
 
 size_t Block::RowsBefore(std::string_view row) const {
-  const auto is_before = [&](const RowStart& start) { return CompareBytes(KeyOf(start), row) < 0; };
-  return std::ranges::partition_point(rows_, is_before) - rows_.begin();
+  // A binary search whose next step is arithmetic, and so is never mispredicted.
+  size_t first = 0;
+  for (size_t count = rows_.size(); count > 0; count /= 2) {
+    const bool before = CompareBytes(KeyOf(rows_[first + count / 2]), row) < 0;
+    first += before * (count - count / 2);
+  }
+  return first;
 }
 
 std::string_view Block::FromRow(size_t index) const {

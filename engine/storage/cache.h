@@ -81,8 +81,6 @@ class RecentRows {
 class Cache {
  public:
   explicit Cache(const Settings& settings) : blocks_(settings.block_cache_size), rows_(settings.scan_cache_size) {}
-  // Going away: give the settings.
-  explicit Cache(ByteCount capacity) : blocks_(capacity), rows_(capacity / 4) {}
 
   RecentBlocks& blocks() { return blocks_; }
   RecentRows& rows() { return rows_; }

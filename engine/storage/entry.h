@@ -31,9 +31,8 @@ inline constexpr Timestamp kNewest = std::numeric_limits<Timestamp>::max();
       if (left[at] != right[at]) return static_cast<uint8_t>(left[at]) <=> static_cast<uint8_t>(right[at]);
     }
   } else if (size <= 16) {
-    for (const size_t at : {size_t{0}, size - 8}) {
-      if (word_at(left, at) != word_at(right, at)) return word_at(left, at) <=> word_at(right, at);
-    }
+    const size_t at = word_at(left, 0) == word_at(right, 0) ? size - 8 : 0;
+    if (word_at(left, at) != word_at(right, at)) return word_at(left, at) <=> word_at(right, at);
   } else {
     return left <=> right;
   }

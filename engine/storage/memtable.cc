@@ -52,11 +52,11 @@ class Memtable::Reader final : public LayerCursor {
     if (entry() != nullptr && entry()->key < target) MoveTo(memtable_.tree_.lower_bound(target));
   }
 
-  void Jump(std::string_view row) override { MoveTo(memtable_.tree_.lower_bound(Key{row})); }
+  void Jump(std::string_view row) override { MoveTo(memtable_.tree_.lower_bound(row)); }
 
   void JumpBefore(std::string_view row) override {
     const Tree& tree = memtable_.tree_;
-    for (auto place = row.empty() ? tree.end() : tree.lower_bound(Key{row}); place != tree.begin();) {
+    for (auto place = row.empty() ? tree.end() : tree.lower_bound(row); place != tree.begin();) {
       if ((*--place)->entry.key.row < rows().start) break;
       if ((*place)->number < visible_nodes_) return MoveTo(place);
     }

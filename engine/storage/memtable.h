@@ -56,6 +56,9 @@ class Memtable {
     static const Key& KeyOf(const Key& key) { return key; }  // NOLINT(bugprone-return-const-ref-from-parameter)
     static const Key& KeyOf(const Node* node) { return node->entry.key; }
     bool operator()(const auto& left, const auto& right) const { return KeyOf(left) < KeyOf(right); }
+    // A row stands for its first key.
+    bool operator()(const Node* node, std::string_view row) const { return CompareBytes(node->entry.key.row, row) < 0; }
+    bool operator()(std::string_view row, const Node* node) const { return Key{row} < node->entry.key; }
   };
 
   using Tree = absl::btree_set<const Node*, ByKey>;

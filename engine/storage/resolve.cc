@@ -224,31 +224,6 @@ bool NeedsRead(const RowChange& change) {
   return change.condition || change.predicate || std::ranges::any_of(change.mutations, reads);
 }
 
-ReadOptions ReadNeeded(const RowChange& change) {
-  ReadOptions options{.max_versions = 1};
-  const auto need = [&](const std::string& family) {
-    if (std::ranges::count(options.families, family) == 0) options.families.push_back(family);
-  };
-  const Overloaded note{[&](const Increment& increment) { need(increment.family); },
-                        [&](const Append& append) { need(append.family); },
-                        [&](const DeleteCells& cells) {
-                          if (!MayUncover(cells)) return;
-                          need(cells.family);
-                          options.max_versions = 0;
-                        },
-                        [](const auto&) {}};
-  if (change.condition) need(change.condition->family);
-  for (const Mutation& mutation : change.mutations) std::visit(note, mutation);
-  for (const Mutation& mutation : change.otherwise) std::visit(note, mutation);
-  return options;
-}
-
-absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Row& current, Stamp stamp,
-                                   Timestamp server_time) {
-  return Resolve(change, schema, Basis{!change.condition || change.condition->Holds(current), current}, stamp,
-                 server_time);
-}
-
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
                                    Timestamp server_time) {
   TT_CHECK(server_time >= 0);

@@ -28,9 +28,6 @@ struct Basis {
   std::shared_ptr<const void> hold;
 };
 
-// Going away: use Store::ReadBasis.
-ReadOptions ReadNeeded(const RowChange& change);
-
 struct Resolution {
   RowEdit edit;  // May be empty, when a condition chose an empty list.
   ChangeResult result;
@@ -40,9 +37,6 @@ struct Resolution {
 // increments what is not a counter, or if the values that they make pass limits.h.
 // A basis that was read brings its own schema, so the change comes before any change of schema since.
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
-                                   Timestamp server_time);
-// Going away: give a Basis.
-absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Row& current, Stamp stamp,
                                    Timestamp server_time);
 
 }  // namespace tabletop::storage

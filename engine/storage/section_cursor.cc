@@ -8,22 +8,22 @@
 namespace tabletop::storage {
 
 void SectionCursor::Seek(const Key& target) {
-  if (section_.extents_[block_].last < target) GoToBlockOf(target);
+  const auto ends_before = [&](const Section::Extent& extent) { return extent.last < target; };
+  if (ends_before(section_.extents_[block_])) GoToBlock(CountBlocks(ends_before));
   target_ = target;
   Advance();
 }
 
 void SectionCursor::Jump(std::string_view row) {
-  target_ = Key{row};
-  GoToBlockOf(*target_);
+  GoToBlock(CountBlocks([&](const Section::Extent& extent) { return CompareBytes(extent.last.row, row) < 0; }));
   if (reader_) reader_->Rewind();
+  target_ = Key{row};
   Advance();
 }
 
 void SectionCursor::JumpBefore(std::string_view row) {
-  const auto& extents = section_.extents_;
-  const auto starts_before = [&](const Section::Extent& extent) { return row.empty() || extent.first_row < row; };
-  const size_t after = std::ranges::partition_point(extents, starts_before) - extents.begin();
+  const size_t after =
+      CountBlocks([&](const Section::Extent& extent) { return row.empty() || extent.first_row < row; });
   if (after == 0 || !Wants(after - 1)) return StandOn(nullptr);
   GoToBlock(after - 1);
   before_ = row;
@@ -32,11 +32,6 @@ void SectionCursor::JumpBefore(std::string_view row) {
 
 void SectionCursor::GoToBlock(size_t block) {
   if (std::exchange(block_, block) != block) reader_.reset();
-}
-
-void SectionCursor::GoToBlockOf(const Key& target) {
-  const auto ends_before = [&](const Section::Extent& extent) { return extent.last < target; };
-  GoToBlock(std::ranges::partition_point(section_.extents_, ends_before) - section_.extents_.begin());
 }
 
 void SectionCursor::Advance() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -36,8 +37,11 @@ class SectionCursor final : public LayerCursor {
   ByteCount buffered_bytes() const override { return window_.bytes.size() + (reader_ ? reader_->memory() : 0); }
 
  private:
+  // How many blocks, from the first on, meet the condition.
+  size_t CountBlocks(auto condition) const {
+    return std::ranges::partition_point(section_.extents_, condition) - section_.extents_.begin();
+  }
   void GoToBlock(size_t block);
-  void GoToBlockOf(const Key& target);
   void Advance();
   bool Wants(size_t block) const;
   bool BlockHasWholeRow() const;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "engine/model/key_range.h"
-#include "engine/storage/block_cache.h"
 #include "engine/storage/cache.h"
 #include "engine/storage/file.h"
 #include "engine/storage/sstable_format.h"

@@ -76,24 +76,6 @@ Task<absl::StatusOr<Basis>> Store::ReadBasis(const RowChange& change) const {
   return storage::ReadBasis(env_, Snapshot(layers_), change, std::move(hold));
 }
 
-Task<absl::StatusOr<ScanResult>> Store::Scan(const KeyRange& range, const ReadOptions& options, size_t row_limit,
-                                             ByteCount byte_limit) const {
-  CO_ASSIGN_OR_RETURN(RowStream stream, Read(RowSet::Of(range), options, Order::kAscending, row_limit));
-  ScanResult result;
-  for (bool joining = false; !stream.done() && (joining || !result.resume);) {
-    CO_ASSIGN_OR_RETURN(RowBatch batch, co_await stream.Next(byte_limit == 0 ? UINT64_MAX : byte_limit));
-    for (Row& row : batch.rows) {
-      if (result.rows.empty() || result.rows.back().key != row.key) result.rows.push_back({row.key});
-      std::ranges::move(row.cells, std::back_inserter(result.rows.back().cells));
-    }
-    joining = batch.unfinished;
-    if (!batch.last_scanned.empty()) result.resume = KeyAfter(batch.last_scanned);
-  }
-  std::erase_if(result.rows, [](const Row& row) { return row.cells.empty(); });
-  if (stream.done() && (row_limit == 0 || result.rows.size() < row_limit)) result.resume.reset();
-  co_return result;
-}
-
 ByteCount Store::memtable_bytes() const { return memtable_->memory(); }
 ByteCount Store::frozen_bytes() const { return frozen_bytes_; }
 ByteCount Store::total_bytes() const { return settled_bytes_ + memtable_->bytes(); }

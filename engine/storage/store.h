@@ -16,7 +16,6 @@
 #include "engine/storage/resolve.h"
 #include "engine/storage/row_edit.h"
 #include "engine/storage/row_stream.h"
-#include "engine/storage/scan.h"
 #include "engine/storage/settings.h"
 
 namespace tabletop::storage {
@@ -71,9 +70,6 @@ class Store {
                                  uint64_t row_limit = 0) const;
   // What Resolve needs to know of the row, for a change that NeedsRead and has passed Validate under schema().
   Task<absl::StatusOr<Basis>> ReadBasis(const RowChange& change) const;
-  // Going away: use Read.
-  Task<absl::StatusOr<ScanResult>> Scan(const KeyRange& range, const ReadOptions& options, size_t row_limit,
-                                        ByteCount byte_limit) const;
 
   // Memory. It grows with every edit, overwrites too, so it also bounds the log that a recovery must replay.
   ByteCount memtable_bytes() const;
