@@ -6,6 +6,7 @@
 #include "engine/paxos/events.h"
 #include "engine/runtime/seam.h"
 #include "engine/runtime/setting.h"
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
@@ -48,6 +49,13 @@ constexpr auto kTriggers = std::to_array<Trigger>({
     {client::MergePrepared::kName, true},
     {client::TabletsMerged::kName},
     {client::TabletRetired::kName},
+    {client::EntryStored::kName, true},
+    {client::CreationStarted::kName},
+    {client::TableAltered::kName},
+    {client::DropStarted::kName},
+    {client::SnapshotStarted::kName},
+    {client::SnapshotTaken::kName},
+    {client::SnapshotDeleteStarted::kName},
     {client::GarbageCollected::kName, true},
     {client::RecoveryStarted::kName},
     {client::SegmentSorted::kName},

@@ -1,4 +1,5 @@
 #include "scenarios/checks/kinds.h"
+#include "scenarios/history/events.h"
 
 namespace tabletop::checks {
 namespace {
@@ -10,6 +11,11 @@ class Answers : public Check {
   using Check::Check;
 
  private:
+  void OnEvent(Time /*now*/, const sim::Process& process, const Event& event) override {
+    if (const auto* wrong = event.As<history::WrongAnswer>())
+      Fail("{} found that {}", process.full_name(), wrong->detail);
+  }
+
   void Finish(const history::Operation& operation) override {
     if (operation.flaw.empty()) return;
     Fail("client {}'s {} of row {} went wrong: {}", operation.client, history::NameOf(operation.kind),

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/runtime/task.h"
 #include "nodes/client/descriptor.h"
+#include "nodes/client/directory.h"
 
 namespace tabletop::client {
+class Client;
+}
+namespace tabletop::files {
 class Client;
 }
 
@@ -18,16 +24,19 @@ inline constexpr std::string_view kUndecided = "cannot decide";
 
 // One look at the cluster, after the read-back.
 struct Audit {
-  // Reads every descriptor.
-  static Task<Audit> Take(client::Client& client);
+  // Reads every descriptor, the directory, and each snapshot's manifest.
+  static Task<Audit> Take(client::Client& client, files::Client& files);
 
   // For a check's own calls. No fault reaches it.
   client::Client& client;
   // The root's, then METADATA's, then users', each in the order of their rows, less those that are retired. They
   // are not a snapshot.
   std::vector<client::Descriptor> tablets;
-  // If not OK, the rest of them could not be read.
+  // If not OK, the rest of them could not be read, or what follows could not.
   absl::Status status;
+  client::Directory directory;
+  // What each snapshot needs, by its name: its manifest and its SSTables.
+  std::map<std::string, std::set<std::string>> snapshot_files;
 
   // For one call.
   Time Deadline() const;

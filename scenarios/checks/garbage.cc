@@ -8,8 +8,8 @@
 namespace tabletop::checks {
 namespace {
 
-// A quiet cluster keeps no SSTable that no tablet names, no log of a dead server, only the end of each live log, and no
-// replica of a chunk that is gone.
+// A quiet cluster keeps no SSTable or manifest that nothing names, no log of a dead server, only the end of each live
+// log, and no replica of a chunk that is gone.
 class Garbage : public Check {
  public:
   using Check::Check;
@@ -24,11 +24,12 @@ class Garbage : public Check {
     for (const client::Descriptor& tablet : audit.tablets) {
       for (const client::SstableRef& sstable : tablet.sstables) named.insert(sstable.path);
     }
+    for (const auto& [snapshot, paths] : audit.snapshot_files) named.insert(paths.begin(), paths.end());
 
     std::map<client::LogId, int> segments;
     for (const auto& [path, file] : scene().census.files()) {
-      if (path.starts_with(client::kSstableFiles)) {
-        if (!named.contains(path)) co_return fmt::format("no tablet names {}, and yet it is kept", path);
+      if (path.starts_with(client::kSstableFiles) || path.starts_with(client::Manifest::kDirectory)) {
+        if (!named.contains(path)) co_return fmt::format("no tablet or snapshot names {}, and yet it is kept", path);
       } else if (const auto name = client::SegmentName::Parse(path)) {
         const Leases::Lease* lease = scene().leases.Find(name->log.server);
         if (lease == nullptr) co_return fmt::format("{} is kept, though its server is gone", path);

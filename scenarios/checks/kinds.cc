@@ -18,6 +18,7 @@ std::vector<Kind>& Kinds() {
       {"durability", NewDurability},
       {"liveness", NewLiveness},
       {"elections", NewElections},
+      {"directory", NewDirectory},
       {"metadata-tiling", NewMetadataTiling},
       {"membership", NewMembership},
       {"spread", NewSpread},

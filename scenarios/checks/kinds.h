@@ -21,6 +21,7 @@ std::unique_ptr<Check> NewDurability(Scene& scene);
 std::unique_ptr<Check> NewRecovery(Scene& scene);
 std::unique_ptr<Check> NewLiveness(Scene& scene);
 std::unique_ptr<Check> NewElections(Scene& scene);
+std::unique_ptr<Check> NewDirectory(Scene& scene);
 std::unique_ptr<Check> NewMetadataTiling(Scene& scene);
 std::unique_ptr<Check> NewMembership(Scene& scene);
 std::unique_ptr<Check> NewSpread(Scene& scene);

@@ -4,7 +4,9 @@
 
 #include "engine/runtime/scope.h"
 #include "nodes/client/client.h"
+#include "nodes/files/client/client.h"
 #include "scenarios/checks/check.h"
+#include "scenarios/history/events.h"
 
 namespace tabletop::checks {
 
@@ -39,7 +41,10 @@ struct Panel::State final : sim::Observer {
 
   Task<> AuditUntilSettled(Env& env) {
     rpc::Endpoint endpoint(env, scene.config.id);
-    client::Client client(endpoint, scene.config.ForClient());
+    client::Config config = scene.config.ForClient();
+    config.principal = history::kAuditor;
+    client::Client client(endpoint, config);
+    files::Client files(endpoint, scene.config.file_masters, {}, scene.config.settings.files);
     const Time start = env.Now();
     const Duration limit = scene.SettlingLimit();
     std::vector<Check*> unsettled;
@@ -47,7 +52,7 @@ struct Panel::State final : sim::Observer {
     for (const Seat& seat : seats) unsettled.push_back(seat.check.get());
     for (;;) {
       const bool last = env.Now() - start >= limit;
-      const Audit audit = co_await Audit::Take(client);
+      const Audit audit = co_await Audit::Take(client, files);
       for (Check* check : std::exchange(unsettled, {})) {
         std::string amiss = co_await check->Inspect(audit);
         if (amiss.empty() || check->failed()) continue;

@@ -1,11 +1,12 @@
 #include "nodes/client/client.h"
 #include "nodes/client/events.h"
 #include "scenarios/checks/kinds.h"
+#include "scenarios/history/events.h"
 
 namespace tabletop::checks {
 namespace {
 
-// Once the faults stop, every row is served again in time, and every tablet takes writes.
+// Once the faults stop, every row is served and every call answered in time, and every tablet takes writes.
 class Recovery : public Check {
  public:
   using Check::Check;
@@ -15,12 +16,18 @@ class Recovery : public Check {
     if (const auto* refusal = event.As<client::LoadFailed>(); refusal != nullptr && scene().faults_lifted) {
       clue_ = fmt::format("\n{} could not load a tablet: {}", process.full_name(), refusal->reason);
     }
+    if (const auto* stuck = event.As<history::ClientStuck>()) stuck_ = stuck->client;
   }
 
   Task<std::string> Inspect(const Audit& audit) override {
     if (const UnreadRows& unread = scene().unread; unread.count() > 0) {
       SetFailure(fmt::format("{} of the rows were not served within {} of the faults' end:{}{}", unread.count(),
                              FormatDuration(scene().RecoveryLimit()), unread.Describe(), clue_));
+      co_return "";
+    }
+    if (!stuck_.empty()) {
+      SetFailure(fmt::format("{} was still waiting for an answer {} after the faults' end{}", stuck_,
+                             FormatDuration(scene().RecoveryLimit()), clue_));
       co_return "";
     }
     for (const client::Descriptor& tablet : audit.tablets) {
@@ -35,6 +42,7 @@ class Recovery : public Check {
   }
 
   std::string clue_;
+  std::string stuck_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/paxos/events.h"
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
@@ -63,6 +64,21 @@ Deeds DeedsOfMaster(const Event& event) {
   return {};
 }
 
+Deeds DeedsOfAdministration(const Event& event) {
+  if (const auto* started = event.As<client::CreationStarted>(); started != nullptr && started->restored_from) {
+    return {{"restores", "the master began to restore a snapshot", "the master began {} restores"}};
+  }
+  if (event.As<client::TableCreated>() != nullptr) return {{"tables_created"}};
+  if (event.As<client::TableAltered>() != nullptr) return {{"alterations"}};
+  if (event.As<client::TableDropped>() != nullptr) {
+    return {{"tables_dropped", "the master dropped a table", "the master dropped {} tables"}};
+  }
+  if (event.As<client::SnapshotTaken>() != nullptr) {
+    return {{"snapshots", "the master took a snapshot", "the master took {} snapshots"}};
+  }
+  return {};
+}
+
 Deeds DeedsOfTablets(const Event& event) {
   if (const auto* serving = event.As<client::TabletServing>(); serving != nullptr && serving->recovered) {
     return {{"tablet_recoveries", "{} recovered a tablet from its log", "{} tablets were recovered from their logs"},
@@ -89,7 +105,7 @@ std::vector<Deed> DeedFinder::Find(const Event& event) {
     lock_revision_ = ended->revision;
     if (ended->expired) return {{"sessions_expired"}};
   }
-  for (const auto find : {DeedsOfPaxos, DeedsOfFiles, DeedsOfMaster, DeedsOfTablets}) {
+  for (const auto find : {DeedsOfPaxos, DeedsOfFiles, DeedsOfMaster, DeedsOfAdministration, DeedsOfTablets}) {
     if (Deeds deeds = find(event); !deeds.empty()) return deeds;
   }
   return {};

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
+#include "engine/runtime/overloaded.h"
 #include "nodes/client/client.h"
+#include "scenarios/history/events.h"
 
 namespace tabletop::workloads {
 namespace {
@@ -12,10 +17,22 @@ namespace {
 using history::Operation;
 using history::Outcome;
 
-// The errors that faults may cause. Any other blames the request, and workloads make only sound ones.
-bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) || client::OutcomeUnknown(status); }
+// The value of a row that answered `operation`, which has a flaw if there is none.
+history::Value Accept(absl::StatusOr<history::Value> value, Operation& operation) {
+  if (value.ok()) return *std::move(value);
+  operation.flaw = MessageOf(value.status());
+  return "(garbled)";
+}
+
+std::vector<int64_t> RowsIn(int64_t first, int64_t end) {
+  std::vector<int64_t> rows(end - first);
+  std::iota(rows.begin(), rows.end(), first);
+  return rows;
+}
 
 }  // namespace
+
+bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) || client::OutcomeUnknown(status); }
 
 Actor::Actor(int64_t id, Table& table, history::Purpose purpose, Random random, Journal& journal)
     : id_(id), table_(table), purpose_(purpose), random_(random), journal_(journal) {}
@@ -27,42 +44,79 @@ void Actor::Connect(client::Client& client, Duration deadline) {
   deadline_ = deadline;
 }
 
-Time Actor::Deadline() const { return client_->env().Now() + deadline_; }
+Env& Actor::env() const { return client_->env(); }
+
+Time Actor::Deadline() const { return env().Now() + deadline_; }
+
+void Actor::Complain(std::string detail) const { env().Emit(history::WrongAnswer{std::move(detail)}); }
 
 Task<std::optional<Actor::Seen>> Actor::Read(int64_t row) {
   std::string key = Begin(history::Kind::kRead, row);
   absl::StatusOr<Row> found = co_await client_->ReadRow(table_.name(), std::move(key), {}, Deadline());
   Operation& read = operations_.front();
-  if (found.ok()) read.value = Interpret(*found, read);
+  if (found.ok()) read.value = Accept(table_.workload().ValueOf(*found), read);
   Finish(1, found.status());
   if (!found.ok() || !read.flaw.empty()) co_return std::nullopt;
-  co_return Seen{*std::move(found), read.value};
+  co_return Seen{row, *std::move(found), read.value};
 }
 
-// A row that the scan passes over was seen as null. The last row stays open to the end, to carry any flaw.
-Task<> Actor::Scan(int64_t first, int64_t end) {
+Task<std::vector<Actor::Seen>> Actor::Scan(int64_t first, int64_t end, bool reversed) {
+  client::Query query = QueryOf(table_.name(), first, end);
+  std::vector<int64_t> rows = RowsIn(first, end);
+  query.reversed = reversed;
+  if (reversed) std::ranges::reverse(rows);
+  co_return co_await Select(std::move(query), std::move(rows), std::bind_front(&Workload::ValueOf, &table_.workload()));
+}
+
+Task<std::vector<Actor::Seen>> Actor::Select(client::Query query, std::vector<int64_t> rows, Judge judge) {
+  Begin(history::Kind::kScan, rows);
+  co_return co_await Receive(query, judge, deadline_);
+}
+
+Task<absl::Status> Actor::ScanCopy(int64_t first, int64_t end, std::string copy, Task<absl::Status> copying,
+                                   Duration patience) {
+  Begin(history::Kind::kScan, RowsIn(first, end));
+  const absl::Status status = co_await copying;
+  if (status.ok())
+    co_await Receive(QueryOf(copy, first, end), std::bind_front(&Workload::ValueOf, &table_.workload()), patience);
+  Finish(rows_.size(), status);
+  co_return status;
+}
+
+client::Query Actor::QueryOf(std::string table, int64_t first, int64_t end) const {
   const Workload& workload = table_.workload();
-  std::string start = Begin(history::Kind::kScan, first, end - first);
-  const size_t count = operations_.size();
-  const auto key = [&](size_t i) { return std::string_view(operations_[i].row).substr(table_.name().size() + 1); };
-  client::Scanner scanner(*client_, table_.name(), {std::move(start), KeyAfter(workload.KeyOf(end - 1))});
-  for (size_t next = 0; !scanner.done();) {
-    const absl::StatusOr<std::vector<Row>> batch = co_await scanner.Next(Deadline());
-    if (!batch.ok()) co_return Finish(count, batch.status());
-    for (const Row& row : *batch) {
-      while (next < count && key(next) < row.key) ++next;
-      if (next < count && key(next) == row.key && !row.cells.empty()) {
-        Operation& scan = operations_[next++];
-        scan.value = Interpret(row, scan);
-      } else {
-        operations_.back().flaw =
-            fmt::format("the scan from {} gave row {}, which is empty, repeated, out of order or outside its range",
-                        Quote(key(0)), Quote(row.key));
-      }
+  return {std::move(table), RowSet::Of({workload.KeyOf(first), KeyAfter(workload.KeyOf(end - 1))})};
+}
+
+// A row that the scan passes over was seen as null.
+Task<std::vector<Actor::Seen>> Actor::Receive(const client::Query& query, Judge judge, Duration patience) {
+  std::vector<Seen> seen;
+  client::Scanner scanner(*client_, query);
+  for (size_t next = 0; !scanner.done(); Finish(next)) {
+    absl::StatusOr<std::vector<Row>> batch = co_await scanner.Next(env().Now() + patience);
+    if (!batch.ok()) {
+      if (next == rows_.size() && !IsOutage(batch.status()))
+        Complain("a sound scan was refused: " + batch.status().ToString());
+      Finish(rows_.size(), batch.status());
+      co_return seen;
     }
-    Finish(std::min(next, count - 1));
+    for (Row& row : *batch) {
+      size_t at = next;
+      while (at < rows_.size() && KeyOf(at) != row.key) ++at;
+      if (at == rows_.size() || row.cells.empty()) {
+        Complain(fmt::format(
+            "a scan of table {} gave row {}, which is empty, repeated, out of order or not asked for, in {} with {}",
+            Quote(query.table), Quote(row.key), Describe(query.rows), Describe(query.options)));
+        continue;
+      }
+      Operation& scan = operations_[at];
+      scan.value = Accept(judge(row), scan);
+      if (scan.flaw.empty()) seen.push_back({rows_[at], std::move(row), scan.value});
+      next = at + 1;
+    }
   }
-  Finish(count);
+  Finish(rows_.size());
+  co_return seen;
 }
 
 Task<> Actor::Write(int64_t row, history::Value value, std::vector<Mutation> mutations) {
@@ -71,12 +125,15 @@ Task<> Actor::Write(int64_t row, history::Value value, std::vector<Mutation> mut
   return Mutate({.row = std::move(key), .mutations = std::move(mutations)});
 }
 
-Task<> Actor::CompareAndSet(int64_t row, history::Value expected, history::Value value, Condition condition,
-                            std::vector<Mutation> mutations) {
-  std::string key = Begin(history::Kind::kCompareAndSet, row);
+Task<> Actor::CompareAndSet(int64_t row, history::Value expected, history::Value value,
+                            std::variant<Condition, Filter> test, std::vector<Mutation> mutations) {
+  RowChange change{.row = Begin(history::Kind::kCompareAndSet, row), .mutations = std::move(mutations)};
+  std::visit(Overloaded{[&](Condition& condition) { change.condition = std::move(condition); },
+                        [&](Filter& predicate) { change.predicate = std::move(predicate); }},
+             test);
   operations_.front().expected = std::move(expected);
   operations_.front().value = std::move(value);
-  return Mutate({.row = std::move(key), .condition = std::move(condition), .mutations = std::move(mutations)});
+  return Mutate(std::move(change));
 }
 
 Task<> Actor::Increment(int64_t row, tabletop::Increment increment) {
@@ -85,10 +142,11 @@ Task<> Actor::Increment(int64_t row, tabletop::Increment increment) {
   return Mutate({.row = std::move(key), .mutations = {std::move(increment)}});
 }
 
-Task<> Actor::Append(int64_t row, tabletop::Append append) {
+Task<> Actor::Append(int64_t row, tabletop::Append append, std::vector<Mutation> also) {
   std::string key = Begin(history::Kind::kAppend, row);
   operations_.front().value = append.suffix;
-  return Mutate({.row = std::move(key), .mutations = {std::move(append)}});
+  also.emplace_back(std::move(append));
+  return Mutate({.row = std::move(key), .mutations = std::move(also)});
 }
 
 Task<> Actor::Mutate(RowChange change) {
@@ -96,7 +154,9 @@ Task<> Actor::Mutate(RowChange change) {
   Operation& operation = operations_.front();
   if (result.ok()) {
     operation.matched = result->matched;
-    if (operation.IsDerived()) operation.result = Interpret({.cells = std::move(result->cells)}, operation);
+    if (operation.IsDerived()) {
+      operation.result = Accept(table_.workload().ValueOfResult({.cells = std::move(result->cells)}), operation);
+    }
     if (!result->matched && operation.kind != history::Kind::kCompareAndSet) {
       operation.flaw = "it had no condition, and yet did not match";
     }
@@ -104,28 +164,62 @@ Task<> Actor::Mutate(RowChange change) {
   Finish(1, result.status());
 }
 
+Task<> Actor::Batch(std::vector<Entry> entries, std::optional<RowChange> unsound) {
+  std::vector<int64_t> rows;
+  std::ranges::transform(entries, std::back_inserter(rows), &Entry::row);
+  Begin(history::Kind::kWrite, rows);
+  std::vector<RowChange> changes;
+  for (size_t at = 0; at < entries.size(); ++at) {
+    operations_[at].value = std::move(entries[at].value);
+    changes.push_back({.row = std::string(KeyOf(at)), .mutations = std::move(entries[at].mutations)});
+  }
+  const int64_t among = random_.Between(0, std::ssize(changes));
+  if (unsound) changes.insert(changes.begin() + among, *unsound);
+
+  std::vector<absl::Status> results = co_await client_->MutateRows(table_.name(), std::move(changes), Deadline());
+  if (unsound) {
+    const absl::Status refusal = results[among];
+    if (!absl::IsNotFound(refusal) && !IsOutage(refusal)) {
+      Complain(fmt::format("a batch's change to row {} names no family of its table, and yet gave {}",
+                           Quote(unsound->row), refusal.ToString()));
+    }
+    results.erase(results.begin() + among);
+  }
+  for (size_t at = 0; at < entries.size(); ++at) Finish(at + 1, results[at]);
+}
+
+Task<> Actor::DeletePrefix(std::string prefix, int64_t first, int64_t end) {
+  Begin(history::Kind::kWrite, RowsIn(first, end));
+  const absl::Status status = co_await client_->DeletePrefix(table_.name(), std::move(prefix), Deadline());
+  // After any outage, some of the rows may be gone.
+  Finish(rows_.size(), IsOutage(status) ? absl::UnknownError(status.message()) : status);
+}
+
 void Actor::Abandon() { Finish(operations_.size(), absl::UnknownError("its client was stopped")); }
 
-std::string Actor::Begin(history::Kind kind, int64_t first, int64_t count) {
-  TT_CHECK(finished_ == operations_.size() && first >= 0 && count > 0 && first + count <= table_.options().rows);
+void Actor::Begin(history::Kind kind, std::span<const int64_t> rows) {
+  TT_CHECK(finished_ == operations_.size());
   ++calls_;
-  first_row_ = first;
   finished_ = 0;
-  operations_.resize(count);
-  for (int64_t row = first; Operation & operation : operations_) {
+  rows_.assign(rows.begin(), rows.end());
+  operations_.resize(rows.size());
+  for (size_t at = 0; at < rows.size(); ++at) {
+    TT_CHECK(rows[at] >= 0 && rows[at] < table_.options().rows);
+    Operation& operation = operations_[at];
     std::string name = std::move(operation.row);  // For its capacity.
-    name.assign(table_.name()).append(1, '/').append(table_.workload().KeyOf(row++));
+    name.assign(table_.name()).append(1, '/').append(table_.workload().KeyOf(rows[at]));
     operation = {.client = id_, .kind = kind, .row = std::move(name), .start = journal_.Now(), .purpose = purpose_};
     journal_.Begin(operation);
   }
-  return operations_.front().row.substr(table_.name().size() + 1);
 }
 
-history::Value Actor::Interpret(const Row& row, Operation& operation) const {
-  absl::StatusOr<history::Value> value = table_.workload().ValueOf(row);
-  if (value.ok()) return *std::move(value);
-  operation.flaw = MessageOf(value.status());
-  return "(garbled)";
+std::string Actor::Begin(history::Kind kind, int64_t row) {
+  Begin(kind, {&row, 1});
+  return std::string(KeyOf(0));
+}
+
+std::string_view Actor::KeyOf(size_t operation) const {
+  return std::string_view(operations_[operation].row).substr(table_.name().size() + 1);
 }
 
 void Actor::Finish(size_t count, const absl::Status& status) {
@@ -137,7 +231,7 @@ void Actor::Finish(size_t count, const absl::Status& status) {
       operation.outcome = client::OutcomeUnknown(status) && !operation.IsRead() ? Outcome::kUnknown : Outcome::kFailed;
       operation.error = MessageOf(status);
       if (!IsOutage(status)) operation.flaw = "a sound request was refused: " + status.ToString();
-      if (purpose_ == history::Purpose::kLoad) journal_.Missed(table_, first_row_ + static_cast<int64_t>(finished_));
+      if (purpose_ == history::Purpose::kLoad) journal_.Missed(table_, rows_[finished_]);
     }
     journal_.Finish(operation);
   }

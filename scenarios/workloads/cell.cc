@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/runtime/describe.h"
@@ -15,6 +16,18 @@ absl::StatusOr<const Cell*> OnlyCell(const Row& row) {
   if (row.cells.size() == 1 && last.family == kFamily && last.qualifier == kColumn) return &last;
   return absl::DataLossError(fmt::format("the row should have one cell, in {}:{}, but has {}, the last in {}", kFamily,
                                          kColumn, row.cells.size(), Quote(last.family + ":" + last.qualifier)));
+}
+
+absl::Status ExpectCells(const std::vector<Cell>& found, const std::vector<Cell>& wanted, std::string_view problem) {
+  const auto [has, lacks] = std::ranges::mismatch(found, wanted);
+  if (has == found.end() && lacks == wanted.end()) return absl::OkStatus();
+  const auto name = [](auto cell, const std::vector<Cell>& cells) -> std::string {
+    if (cell == cells.end()) return "nothing";
+    return fmt::format("{} at {} = {}{}", Quote(cell->family + ":" + cell->qualifier), cell->timestamp,
+                       history::Summarize(cell->value), cell->label.empty() ? "" : " labelled " + cell->label);
+  };
+  return absl::DataLossError(fmt::format("{}: after {} cells it has {}, and should have {}", problem,
+                                         has - found.begin(), name(has, found), name(lacks, wanted)));
 }
 
 std::vector<Mutation> SetTo(std::string bytes) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scenarios/workloads/actor.h"
@@ -11,6 +12,9 @@ namespace tabletop::workloads {
 
 // The row's cell; null if it does not exist, and an error if it has any other.
 absl::StatusOr<const Cell*> OnlyCell(const Row& row);
+
+// An error that starts with `problem` and names the first difference, if there is one.
+absl::Status ExpectCells(const std::vector<Cell>& found, const std::vector<Cell>& wanted, std::string_view problem);
 
 std::vector<Mutation> SetTo(std::string bytes);
 // One of the ways to remove the cell, at random: each leaves a different tombstone.

@@ -20,13 +20,19 @@ class Swapper : public Workload {
   }
 
   Task<> Swap(Actor& actor, int64_t row, const history::Value& expected) const {
-    Condition condition{kFamily, kColumn};
-    if (expected) condition.equals = Fill(*expected, options.value_size);
+    std::variant<Condition, Filter> test = TestFor(expected, actor.random());
     if (WantsDelete(actor)) {
-      return actor.CompareAndSet(row, expected, std::nullopt, std::move(condition), Removal(actor.random()));
+      return actor.CompareAndSet(row, expected, std::nullopt, std::move(test), Removal(actor.random()));
     }
     const std::string label = actor.NewLabel();
-    return actor.CompareAndSet(row, expected, label, std::move(condition), SetTo(Fill(label, options.value_size)));
+    return actor.CompareAndSet(row, expected, label, std::move(test), SetTo(Fill(label, options.value_size)));
+  }
+
+  std::variant<Condition, Filter> TestFor(const history::Value& expected, Random& random) const {
+    if (!expected) return Condition{kFamily, kColumn};
+    std::string bytes = Fill(*expected, options.value_size);
+    if (random.Chance(0.3)) return Filter{filters::ValueRange{ByteRange::Only(bytes)}};
+    return Condition{kFamily, kColumn, std::move(bytes)};
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "nodes/client/client.h"
 #include "nodes/roles/config.h"
+#include "scenarios/history/events.h"
 #include "sim/simulator.h"
 
 namespace tabletop::workloads {
@@ -45,7 +46,9 @@ Task<> Crowd::Run(Env& env, Member& member) {
   const Workload& workload = actor.table().workload();
   const Duration pace = workload.options.Pace();
   rpc::Endpoint endpoint(env, config_.id);
-  client::Client client(endpoint, config_.ForClient());
+  client::Config config = config_.ForClient();
+  config.principal = actor.table().name();
+  client::Client client(endpoint, config);
   actor.Connect(client, workload.options.deadline);
 
   for (Time due = env.Now() + member.pace.Between(0s, pace); !env.stop_requested().raised();) {
@@ -80,6 +83,10 @@ void Crowd::OnProcessEnd(Time /*now*/, const sim::Process& process, std::string_
 Task<> Crowd::Stop(Time deadline) {
   stopped_ = simulator_.Now();
   if (stepping_ > 0) co_await all_idle_.Next(deadline);
+  for (const auto& [address, member] : by_address_) {
+    if (member->stepping)
+      simulator_.director().env().Emit(history::ClientStuck{simulator_.FindProcess(address)->full_name()});
+  }
   Abandon();
 }
 

@@ -1,4 +1,4 @@
-// The kinds of workload that ship, each in a file of its own.
+// The kinds of workload that ship.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,14 @@ std::unique_ptr<Workload> NewCompareAndSet();
 std::unique_ptr<Workload> NewCounter();
 std::unique_ptr<Workload> NewAppend();
 std::unique_ptr<Workload> NewMultiColumn();
+std::unique_ptr<Workload> NewWideRow();
+std::unique_ptr<Workload> NewBatch();
+std::unique_ptr<Workload> NewAggregate();
+std::unique_ptr<Workload> NewExpiry();
 std::unique_ptr<Workload> NewScan();
+std::unique_ptr<Workload> NewQuery();
+std::unique_ptr<Workload> NewQueue();
+std::unique_ptr<Workload> NewAdministration();
 std::unique_ptr<Workload> NewWebtable();
 // From 'a' to 'f'.
 std::unique_ptr<Workload> NewYcsb(char letter);

@@ -6,12 +6,13 @@
 #include <deque>
 #include <optional>
 
+#include "faults/events.h"
 #include "scenarios/workloads/crowd.h"
 #include "scenarios/workloads/steward.h"
 
 namespace tabletop::workloads {
 
-class Load::Stages final : private Journal {
+class Load::Stages final : private Journal, private sim::Observer {
  public:
   Stages(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
          std::vector<history::Sink*> sinks)
@@ -27,7 +28,9 @@ class Load::Stages final : private Journal {
       crowd_.Add(tables_.emplace_back(use == 1 ? kind : fmt::format("{}.{}", kind, use), *workload));
     }
     steward_.emplace(simulator, config, static_cast<Journal&>(*this), crowd_.size());
+    simulator_.AddObserver(*this);
   }
+  ~Stages() override { simulator_.RemoveObserver(*this); }
 
   void Prepare() {
     for (Table& table : tables_) stage_.Spawn(steward_->Prepare(table));
@@ -55,6 +58,16 @@ class Load::Stages final : private Journal {
   }
 
   Duration Now() const override { return simulator_.Now().time_since_epoch(); }
+  WallTime LatestClock() override {
+    for (const auto& machine : simulator_.machines()) {
+      latest_clock_ = std::max(latest_clock_, machine->clock().ReadWall(simulator_.Now()));
+    }
+    return latest_clock_;
+  }
+  // Only a fault sets a clock back, and it tells of that first.
+  void OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) override {
+    if (event.As<faults::FaultStruck>() != nullptr || event.As<faults::FaultLifted>() != nullptr) LatestClock();
+  }
   void Missed(Table& table, int64_t row) override { steward_->Probe(table, row); }
   void Begin(const history::Operation& operation) override {
     for (history::Sink* sink : sinks_) sink->Begin(operation);
@@ -68,6 +81,7 @@ class Load::Stages final : private Journal {
   std::vector<history::Sink*> sinks_;
   Meter meter_;
   Duration ended_ = Duration::max();
+  WallTime latest_clock_;
   std::deque<Table> tables_;
   Crowd crowd_;
   std::optional<Steward> steward_;

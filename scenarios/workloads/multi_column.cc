@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/runtime/describe.h"
 #include "scenarios/workloads/cell.h"
 #include "scenarios/workloads/kinds.h"
 #include "scenarios/workloads/label.h"
@@ -16,31 +15,38 @@ namespace {
 // a delete must not hide a later write that has an older one.
 class MultiColumn : public Workload {
  public:
-  MultiColumn() { options.deletes = 0.1; }
+  explicit MultiColumn(bool wide) : wide_(wide) {
+    options.deletes = 0.1;
+    if (wide) options.rows = 10;
+    if (wide) options.rate = "10";
+  }
 
  private:
   static constexpr std::array<const char*, 2> kFamilies = {"left", "right"};
 
   std::vector<Setting> List() override {
     std::vector<Setting> keys = Workload::List();
-    keys.push_back({"columns", Bounded{&columns_, 1, 1000}});
+    keys.push_back({"columns", Bounded{&columns_, 1, 100'000}});
     return keys;
   }
 
   void Randomize(Random& random, Duration duration, int64_t operations) override {
-    Workload::Randomize(random, duration, operations);
-    columns_ = random.Between(1, 6);
+    Workload::Randomize(random, duration, wide_ ? operations / 3 : operations);
+    columns_ = wide_ ? random.Between(20, 60) : random.Between(1, 6);
     options.value_size /= columns_;
+    if (wide_) options.rows = std::min<int64_t>(options.rows, 16);
   }
 
   std::vector<Family> Families() const override {
-    return {{.name = kFamilies[0], .max_versions = 1}, {.name = kFamilies[1]}};
+    return {{.name = kFamilies[0], .rule = Rule::MaxVersions(1)}, {.name = kFamilies[1]}};
   }
 
   Task<> Step(Actor& actor) const override {
     const int64_t row = actor.PickRow();
-    if (actor.random().Chance(0.5)) {
+    if (actor.random().Chance(0.3)) {
       co_await actor.Read(row);
+    } else if (actor.random().Chance(0.3)) {
+      co_await actor.Scan(row, std::min(options.rows, row + 2), /*reversed=*/actor.random().Chance(0.5));
     } else if (WantsDelete(actor)) {
       co_await actor.Write(row, std::nullopt, Clearing(actor.random()));
     } else {
@@ -60,18 +66,11 @@ class MultiColumn : public Workload {
   absl::StatusOr<history::Value> ValueOf(const Row& row) const override {
     if (row.cells.empty()) return history::Value();
     ASSIGN_OR_RETURN(std::string label, LabelOf(row.cells.front().value, options.value_size));
-    const std::vector<Cell> written = CellsOf(label);
-    const auto [found, wanted] = std::ranges::mismatch(row.cells, written);
-    if (found == row.cells.end() && wanted == written.end()) return history::Value(std::move(label));
-    const auto name = [](const Cell& cell) {
-      return fmt::format("{} = {}", Quote(cell.family + ":" + cell.qualifier), history::Summarize(cell.value));
-    };
-    return absl::DataLossError(
-        fmt::format("the row is not one whole write: it starts as {} left it, but {}", Quote(label),
-                    found == row.cells.end() ? "lacks " + name(*wanted) : "has " + name(*found)));
+    RETURN_IF_ERROR(ExpectCells(row.cells, CellsOf(label), "the row is not one whole write"));
+    return history::Value(std::move(label));
   }
 
-  static std::string Qualifier(int64_t column) { return fmt::format("q{:03}", column); }
+  static std::string Qualifier(int64_t column) { return fmt::format("q{:05}", column); }
 
   std::vector<Cell> CellsOf(std::string_view label) const {
     Random random(1, label);
@@ -101,11 +100,13 @@ class MultiColumn : public Workload {
     return mutations;
   }
 
-  int64_t columns_ = 4;  // In each family.
+  bool wide_;                           // Its rows take many replies each, between which writes and faults come.
+  int64_t columns_ = wide_ ? 1000 : 4;  // In each family.
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> NewMultiColumn() { return New<MultiColumn>(); }
+std::unique_ptr<Workload> NewMultiColumn() { return std::make_unique<MultiColumn>(/*wide=*/false); }
+std::unique_ptr<Workload> NewWideRow() { return std::make_unique<MultiColumn>(/*wide=*/true); }
 
 }  // namespace tabletop::workloads

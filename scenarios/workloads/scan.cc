@@ -29,9 +29,12 @@ class ScanDuringWrites : public Workload {
 
   Task<> Step(Actor& actor) const override {
     const int64_t row = actor.PickRow();
-    if (actor.random().Chance(0.5))
-      return actor.Scan(row, std::min(options.rows, row + actor.random().Between(1, scan_rows_)));
-    return row % 2 == 0 ? WriteCell(actor, row) : WriteOrDeleteCell(actor, row);
+    if (actor.random().Chance(0.5)) {
+      const int64_t end = std::min(options.rows, row + actor.random().Between(1, scan_rows_));
+      co_await actor.Scan(row, end, /*reversed=*/actor.random().Chance(0.3));
+    } else {
+      co_await (row % 2 == 0 ? WriteCell(actor, row) : WriteOrDeleteCell(actor, row));
+    }
   }
 
   int64_t scan_rows_ = 50;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nodes/client/admin.h"
 #include "nodes/roles/config.h"
 #include "scenarios/workloads/figures.h"
 
@@ -30,12 +31,13 @@ Steward::Steward(sim::Simulator& simulator, const roles::ClusterConfig& config, 
       client_(endpoint_, config.ForClient()) {}
 
 Task<> Steward::Prepare(Table& table) {
-  for (;; co_await env_.Sleep(kProbePeriod)) {
-    const absl::Status created = co_await client_.CreateTable(table.name(), table.workload().Families(), table.Splits(),
-                                                              env_.Now() + kSetUpDeadline);
+  const Schema schema = table.workload().MakeSchema().value();
+  const client::TableSpec spec{schema.families, schema.groups, table.Splits()};
+  for (client::Admin admin(client_);; co_await env_.Sleep(kProbePeriod)) {
+    const absl::Status created = co_await admin.CreateTable(table.name(), spec, env_.Now() + kSetUpDeadline);
     if (created.ok() || absl::IsAlreadyExists(created)) break;
   }
-  for (client::Scanner scanner(client_, table.name(), {}); !scanner.done();) {
+  for (client::Scanner scanner(client_, {.table = table.name()}); !scanner.done();) {
     if (!(co_await scanner.Next(env_.Now() + kSetUpDeadline)).ok()) co_await env_.Sleep(kProbePeriod);
   }
 

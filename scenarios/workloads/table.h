@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -24,12 +25,20 @@ class Table {
   int64_t PickRow(Random& random) const;
   // The row after the latest, which then is the latest. They start in the middle of the table, and wrap round.
   int64_t NextRow() { return latest_ = (latest_ + 1) % options().rows; }
+  int64_t latest() const { return latest_; }
+
+  // What the workload's clients have learnt between them. It has one type, and starts as that type's default.
+  template <typename T>
+  T& notes() {
+    return notes_.has_value() ? std::any_cast<T&>(notes_) : notes_.emplace<T>();
+  }
 
  private:
   std::string name_;
   const Workload& workload_;
   Zipfian ranks_;
   int64_t latest_;
+  std::any notes_;
 };
 
 }  // namespace tabletop::workloads

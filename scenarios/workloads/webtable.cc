@@ -26,7 +26,9 @@ class Webtable : public Workload {
   static constexpr int64_t kPagesPerSite = 10;
 
   std::vector<Family> Families() const override {
-    return {{.name = "crawl", .max_versions = 1}, {.name = "contents", .max_versions = kVersions}, {.name = "anchor"}};
+    return {{.name = "crawl", .rule = Rule::MaxVersions(1)},
+            {.name = "contents", .rule = Rule::MaxVersions(kVersions)},
+            {.name = "anchor"}};
   }
 
   std::string KeyOf(int64_t row) const override {
@@ -37,7 +39,8 @@ class Webtable : public Workload {
     const int64_t row = actor.PickRow();
     if (actor.random().Chance(0.1)) {
       const int64_t site = row - row % kPagesPerSite;
-      co_return co_await actor.Scan(site, std::min(options.rows, site + kPagesPerSite));
+      co_await actor.Scan(site, std::min(options.rows, site + kPagesPerSite));
+      co_return;
     }
     const std::optional<Actor::Seen> page = co_await actor.Read(row);
     if (!page || actor.random().Chance(0.2)) co_return;

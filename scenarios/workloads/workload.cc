@@ -9,6 +9,7 @@
 
 #include "engine/runtime/describe.h"
 #include "scenarios/workloads/cell.h"
+#include "scenarios/workloads/groups.h"
 #include "scenarios/workloads/label.h"
 
 namespace tabletop::workloads {
@@ -41,10 +42,14 @@ std::vector<Setting> Workload::List() {
           {"tablets", Bounded{&options.tablets, 1, 10'000}},
           {"preload", &options.preload},
           {"keys", Choice{&options.keys, {kKeyChoices.begin(), kKeyChoices.end()}}},
-          {"deletes", Bounded{&options.deletes, 0, 1}}};
+          {"deletes", Bounded{&options.deletes, 0, 1}},
+          {"groups", Choice{&options.groups}}};
 }
 
 absl::Status Workload::Validate() const {
+  if (const absl::Status status = MakeSchema().status(); !status.ok()) {
+    return absl::InvalidArgumentError(fmt::format("groups: {}", MessageOf(status)));
+  }
   if (options.rate == "max" || ParseRate(options.rate)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       fmt::format(R"(rate: {} is not a rate; give operations a second, from {} to {:.0f}, or "max")",
@@ -63,9 +68,12 @@ void Workload::Randomize(Random& random, Duration duration, int64_t operations) 
   options.preload = random.Chance(0.3);
   options.keys = random.Pick(kKeyChoices);
   options.deletes = random.Pick(std::array{0.0, 0.05, 0.2, 0.5});
+  options.groups = RandomGroups(random);
 }
 
-std::vector<Family> Workload::Families() const { return {{.name = kFamily, .max_versions = 1}}; }
+std::vector<Family> Workload::Families() const { return {{.name = kFamily, .rule = Rule::MaxVersions(1)}}; }
+
+absl::StatusOr<Schema> Workload::MakeSchema() const { return Arrange(Families(), options.groups); }
 
 std::string Workload::KeyOf(int64_t row) const {
   std::string key = "r0000000";

@@ -32,6 +32,7 @@ struct Options {
   bool preload = false;          // Whether every row is written before the run starts.
   std::string keys = "uniform";  // How rows are picked.
   double deletes = 0;            // The share of changes that delete their row.
+  std::string groups;            // Its table's locality groups (groups.h).
 
   // The mean time from one operation of a client to its next; zero for "max". The rate must be valid.
   Duration Pace() const;
@@ -54,12 +55,16 @@ class Workload {
 
   // The table's families. By default there is one, which keeps one version.
   virtual std::vector<Family> Families() const;
+  // Those families, in the groups that the options give.
+  absl::StatusOr<Schema> MakeSchema() const;
   // The key of each row in [0, options.rows). Keys rise with their numbers.
   virtual std::string KeyOf(int64_t row) const;
   // The whole of a row that was read, as the one value that its history follows. It has no cells if it does not exist.
   // An error says why no run of this workload could have left the row so. By default a row has one cell, and
   // its value is that cell's label (label.h).
   virtual absl::StatusOr<history::Value> ValueOf(const Row& row) const;
+  // The same, from only the cell that an increment or append wrote.
+  virtual absl::StatusOr<history::Value> ValueOfResult(const Row& row) const { return ValueOf(row); }
   // Whether Preload is called for the row.
   virtual bool IsPreloaded(int64_t /*row*/) const { return options.preload; }
   // Gives a row its first value, with one operation.

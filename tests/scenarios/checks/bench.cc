@@ -61,10 +61,14 @@ sim::StoredFile& Bench::StoreReplica(sim::MachineIndex machine, uint64_t chunk, 
   return file;
 }
 
+void Bench::AddTable(uint64_t id, std::string name, client::TableState state) {
+  directory_.tables.push_back({.value = client::TableInfo{.id = {id}, .state = state}, .name = std::move(name)});
+}
+
 std::string Bench::Verdict(std::vector<client::Descriptor> tablets, absl::Status status) {
   rpc::Endpoint endpoint(simulator_.director().env(), config_.id);
   client::Client client(endpoint, config_.ForClient());
-  const Audit audit{client, std::move(tablets), std::move(status)};
+  const Audit audit{client, std::move(tablets), std::move(status), directory_, snapshot_files_};
   const std::string amiss = test::Await(simulator_.director(), check_->Inspect(audit));
   return check_->failed() ? failure() : amiss;
 }

@@ -35,6 +35,7 @@ class Bench : public ::testing::Test, private sim::Observer {
   // A file of one chunk, on machines 0, 2 and 4, which is sealed if it has a `length`.
   void AddFile(const std::string& path, uint64_t chunk, ByteCount length = 0);
   sim::StoredFile& StoreReplica(sim::MachineIndex machine, uint64_t chunk, std::string_view bytes);
+  void AddTable(uint64_t id, std::string name, client::TableState state = client::TableState::kReady);
 
   const std::string& failure() const { return check_->failure(); }
   // What the check would say in the end, if these were all the tablets.
@@ -43,6 +44,9 @@ class Bench : public ::testing::Test, private sim::Observer {
   sim::Simulator simulator_{1, sim::Topology(3, 1, 2)};
   roles::ClusterConfig config_{.lock_cell = {"nowhere:lock"}};
   Scene scene_{simulator_, config_};
+  // What Verdict finds besides the tablets.
+  client::Directory directory_;
+  std::map<std::string, std::set<std::string>> snapshot_files_;
 
  private:
   void OnEvent(Time now, const sim::Process& process, const Event& event) override;

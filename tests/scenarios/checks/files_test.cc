@@ -1,4 +1,5 @@
 // The checks of the file service, and of what is kept in it.
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 #include "nodes/files/chunkserver/replica_format.h"
@@ -101,7 +102,33 @@ TEST_F(Files, UnnamedSstableIsGarbage) {
   Watch("garbage");
   AddFile("/sstables/1", 1);
   EXPECT_EQ(Verdict({{.sstables = {{"/sstables/1"}}}}), "");
-  EXPECT_THAT(Verdict(), HasSubstr("no tablet names /sstables/1"));
+  EXPECT_THAT(Verdict(), HasSubstr("no tablet or snapshot names /sstables/1"));
+}
+
+TEST_F(Files, SnapshotsFilesAreGarbageOnlyOnceItIsGone) {
+  Watch("garbage");
+  AddFile("/snapshots/1", 1);
+  AddFile("/sstables/1", 2);
+  snapshot_files_["s"] = {"/snapshots/1", "/sstables/1"};
+  EXPECT_EQ(Verdict(), "");
+  snapshot_files_.clear();
+  EXPECT_THAT(Verdict(), HasSubstr("names /snapshots/1"));
+}
+
+TEST_F(Files, SnapshotMustKeepItsFilesUntilItIsDeleted) {
+  Watch("referenced-files");
+  snapshot_files_["s"] = {"/sstables/3"};
+  EXPECT_THAT(Verdict(), HasSubstr("snapshot \"s\" needs the file /sstables/3"));
+
+  AddFile("/sstables/1", 1);
+  AddFile("/sstables/2", 2);
+  Emit(0, client::SnapshotTaken{{1}, "old", {"/sstables/1"}});
+  Emit(0, client::SnapshotTaken{{2}, "new", {"/sstables/2"}});
+  Emit(0, client::SnapshotDeleteStarted{{1}});
+  Emit(0, files::FileRemoved{5, "/sstables/1"});
+  EXPECT_EQ(failure(), "");
+  Emit(0, files::FileRemoved{6, "/sstables/2"});
+  EXPECT_THAT(failure(), HasSubstr("snapshot \"new\" needs it"));
 }
 
 TEST_F(Files, LongLogOrDeadServersLogIsGarbage) {

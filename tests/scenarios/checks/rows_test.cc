@@ -1,5 +1,7 @@
 // The checks of tablets, and of what clients see.
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
+#include "scenarios/history/events.h"
 #include "tests/scenarios/checks/bench.h"
 
 namespace tabletop::checks {
@@ -54,8 +56,10 @@ TEST_F(Rows, ServerThatWasReplacedMustNotRegainItsLease) {
 
 TEST_F(Rows, TabletsMustTileEachTable) {
   Watch("metadata-tiling");
+  AddTable(3, "t");
   const auto verdict = [&](const std::vector<KeyRange>& ranges) {
-    std::vector<client::Descriptor> tablets = {client::Descriptor::Fresh(client::kMetadataTable, "m", {1}, {})};
+    std::vector<client::Descriptor> tablets = {client::Descriptor::Fresh(client::kRootTable, "r", {1}, {}),
+                                               client::Descriptor::Fresh(client::kMetadataTable, "m", {1}, {})};
     for (const KeyRange& range : ranges) tablets.push_back(client::Descriptor::Fresh({3}, "t", {2}, range));
     return Verdict(tablets);
   };
@@ -64,6 +68,42 @@ TEST_F(Rows, TabletsMustTileEachTable) {
   EXPECT_THAT(verdict({{"", "g"}, {"", ""}}), HasSubstr("should start at \"g\""));
   EXPECT_THAT(verdict({{"", "g"}}), HasSubstr("from \"g\" on"));
   EXPECT_THAT(verdict({}), HasSubstr("table \"t\" from \"\" on"));
+
+  Emit(0, client::TabletRetired{{3}, {2}});
+  EXPECT_THAT(verdict({{"", ""}}), HasSubstr("a tablet that was retired"));
+  directory_ = {};
+  EXPECT_THAT(verdict({{"", ""}}), HasSubstr("outlive their table"));
+  EXPECT_EQ(verdict({}), "");
+}
+
+TEST_F(Rows, TableLastsUntilItIsDroppedAndNoLonger) {
+  Watch("directory");
+  Emit(0, client::TableCreated{{3}, "t"});
+  EXPECT_THAT(Verdict(), HasSubstr("table \"t\" is gone, though nobody dropped it"));
+  Emit(0, client::DropStarted{{3}});
+  EXPECT_EQ(Verdict(), "");
+  AddTable(3, "t");
+  EXPECT_EQ(Verdict(), "");
+  Emit(0, client::TableDropped{{3}});
+  EXPECT_THAT(Verdict(), HasSubstr("was dropped, and is back"));
+}
+
+TEST_F(Rows, HalfMadeTableFails) {
+  Watch("directory");
+  AddTable(3, "t", client::TableState::kCreating);
+  EXPECT_THAT(Verdict(), HasSubstr("left half done"));
+}
+
+TEST_F(Rows, ClientsComplaintFails) {
+  Watch("answers");
+  Emit(1, history::WrongAnswer{"a dropped table answered"});
+  EXPECT_THAT(failure(), HasSubstr("found that a dropped table answered"));
+}
+
+TEST_F(Rows, CallThatNeverEndsIsNoRecovery) {
+  Watch("recovery");
+  Emit(0, history::ClientStuck{"client-3"});
+  EXPECT_THAT(Verdict(), HasSubstr("client-3 was still waiting"));
 }
 
 TEST_F(Rows, FlawedAnswerFails) {

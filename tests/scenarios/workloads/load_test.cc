@@ -44,7 +44,10 @@ TEST(Load, EveryKindPassesThroughACrashWithDeletesAndUnknownOutcomes) {
   std::string tables = R"(fault = [{kind = "crash", target = "role:busiest-tablet", at = "1s"}])";
   for (const Kind& kind : Kinds()) {
     tables += fmt::format(
-        "\n[[workload]]\nkind = '{}'\nclients = 3\nrate = 15\nrows = 8\ndeletes = 0.3\ndeadline = '500ms'", kind.name);
+        "\n[[workload]]\nkind = '{}'\nclients = 3\nrate = 10\nvalue_size = 20\ngroups = 'lz4, in-memory'\nrows = "
+        "8\ndeletes = 0.3\ndeadline = '500ms'",
+        kind.name);
+    if (kind.name == "wide-row") tables += "\ncolumns = 20";
   }
   Recording run = Record(tables);
   EXPECT_EQ(FailureOf(run.result), "");
@@ -80,6 +83,16 @@ fault = [{kind = "pause", target = "all", at = "1s", for = "2s"}, {kind = "crash
   }
   for (const history::Operation& probe : run.by_purpose[kProbe]) found.insert(probe.row);
   EXPECT_EQ(found, missed);
+}
+
+TEST(Load, AdministrationGoesOnThroughCrashesOfTheMaster) {
+  const Recording run =
+      Record(R"(workload = [{kind = "administration", clients = 4, rate = 20, rows = 20, errands = 0.15}]
+fault = [{kind = "crash", target = "role:master", process = "master", at = "2s"}])");
+  EXPECT_EQ(FailureOf(run.result), "");
+  for (const char* counter : {"alterations", "snapshots", "restores", "tables_dropped", "master_elections"}) {
+    EXPECT_GT(run.result.counters.at(counter), 0) << counter;
+  }
 }
 
 // Tells the history of one value, and stores another.

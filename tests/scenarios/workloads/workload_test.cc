@@ -55,13 +55,44 @@ TEST(Workload, RowThatNoWriteCouldHaveLeftIsAFlaw) {
   EXPECT_EQ(*(*Make("register"))->ValueOf({"r", {whole}}), "c1-1");
   EXPECT_FALSE((*Make("register"))->ValueOf({"r", {whole, whole}}).ok());
   EXPECT_FALSE((*Make("counter"))->ValueOf({"r", {whole}}).ok());
-  EXPECT_THAT((*Make("multi-column"))->ValueOf({"r", {{"left", "q000", 1, whole.value}}}).status().ToString(),
+  EXPECT_THAT((*Make("multi-column"))->ValueOf({"r", {{"left", "q00000", 1, whole.value}}}).status().ToString(),
               HasSubstr("not one whole write"));
   EXPECT_THAT((*Make("webtable"))
                   ->ValueOf({"r", {{"crawl", "", 1, "c1-2"}, {"anchor", "news.example", 1, "c1-1"}}})
                   .status()
                   .ToString(),
               HasSubstr("anchors are not those of its crawl"));
+}
+
+TEST(Workload, FamiliesAreDealtToTheirGroups) {
+  const std::unique_ptr<Workload> workload = *Make("webtable");
+  workload->options.groups = "lz4 in-memory, zstd:9 no-bloom 4KiB";
+  ASSERT_OK_AND_ASSIGN(const Schema schema, workload->MakeSchema());
+  EXPECT_TRUE(schema.Group(schema.Find("anchor")->group).in_memory);
+  EXPECT_EQ(schema.Group(schema.Find("contents")->group), (LocalityGroup{.name = "group1",
+                                                                         .block_size = 4 * kKiB,
+                                                                         .compression = Compression::kZstd,
+                                                                         .zstd_level = 9,
+                                                                         .bloom_filter = false}));
+  workload->options.groups = "lz5";
+  EXPECT_THAT(workload->Validate().ToString(), HasSubstr("groups: \"lz5\" is no option"));
+}
+
+TEST(Workload, TotalsMustBeThoseOfTheList) {
+  const Row row{"r", {{kFamily, kColumn, 1, "c1-1;"}, {"sum", kColumn, 1, EncodeCounter(7)}}};
+  EXPECT_THAT((*Make("aggregate"))->ValueOf(row).status().ToString(), HasSubstr("totals are not those of its list"));
+}
+
+TEST(Workload, OnlyTheOldestVersionsMayExpire) {
+  const auto row = [](const std::vector<Timestamp>& times) {
+    Row made;
+    for (const char* family : {"lasting", "fleeting"}) {
+      for (const Timestamp time : times) made.cells.push_back({family, kColumn, time, Fill("c1-1", 100)});
+    }
+    return made;
+  };
+  EXPECT_OK((*Make("expiry"))->ValueOf(row({60'000'000, 55'000'000})).status());
+  EXPECT_FALSE((*Make("expiry"))->ValueOf(row({60'000'000, 51'000'000})).ok());
 }
 
 TEST(Label, AnyChangeToTheFillerIsNoticed) {
