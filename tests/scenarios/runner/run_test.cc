@@ -165,7 +165,8 @@ TEST_P(LargeShippedClaim, Holds) {
   EXPECT_THAT(result.checks, Contains(::testing::Field(&Verdict::name, "expectations")));
 }
 
-INSTANTIATE_TEST_SUITE_P(Large, LargeShippedClaim, ::testing::Values("slow-disk", "master-down", "planned-move"),
+INSTANTIATE_TEST_SUITE_P(Large, LargeShippedClaim,
+                         ::testing::Values("slow-disk", "master-down", "planned-move", "big-recovery", "hot-range"),
                          NameOfCase);
 
 TEST(Runner, SteadyLoadMeetsNoOutageAndNoElection) {
