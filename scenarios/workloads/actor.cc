@@ -191,8 +191,7 @@ Task<> Actor::Batch(std::vector<Entry> entries, std::optional<RowChange> unsound
 Task<> Actor::DeletePrefix(std::string prefix, int64_t first, int64_t end) {
   Begin(history::Kind::kWrite, RowsIn(first, end));
   const absl::Status status = co_await client_->DeletePrefix(table_.name(), std::move(prefix), Deadline());
-  // After any outage, some of the rows may be gone.
-  Finish(rows_.size(), IsOutage(status) ? absl::UnknownError(status.message()) : status);
+  Finish(rows_.size(), status);
 }
 
 void Actor::Abandon() { Finish(operations_.size(), absl::UnknownError("its client was stopped")); }
