@@ -17,8 +17,10 @@ class MultiColumn : public Workload {
  public:
   explicit MultiColumn(bool wide) : wide_(wide) {
     options.deletes = 0.1;
-    if (wide) options.rows = 10;
-    if (wide) options.rate = "10";
+    if (!wide) return;
+    options.rows = 10;
+    options.rate = "2";
+    options.value_size = 1000;
   }
 
  private:
@@ -100,7 +102,7 @@ class MultiColumn : public Workload {
     return mutations;
   }
 
-  bool wide_;                           // Its rows take many replies each, between which writes and faults come.
+  bool wide_;                           // A scan may take many replies for one row, between which writes and faults come.
   int64_t columns_ = wide_ ? 1000 : 4;  // In each family.
 };
 
