@@ -6,6 +6,7 @@
 #include "engine/paxos/events.h"
 #include "engine/runtime/seam.h"
 #include "engine/runtime/setting.h"
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
@@ -44,14 +45,27 @@ constexpr auto kTriggers = std::to_array<Trigger>({
     {client::LogFenced::kName},
     {client::TabletAssigned::kName},
     {client::MoveStarted::kName, true},
+    {client::MergeStarted::kName, true},
+    {client::MergePrepared::kName, true},
+    {client::TabletsMerged::kName},
+    {client::TabletRetired::kName},
+    {client::EntryStored::kName, true},
+    {client::CreationStarted::kName},
+    {client::TableAltered::kName},
+    {client::DropStarted::kName},
+    {client::SnapshotStarted::kName},
+    {client::SnapshotTaken::kName},
+    {client::SnapshotDeleteStarted::kName},
     {client::GarbageCollected::kName, true},
     {client::RecoveryStarted::kName},
+    {client::SegmentSorted::kName},
     {client::TabletServing::kName},
     {client::TabletStopped::kName},
     {client::FlushStarted::kName, true},
     {client::TabletFlushed::kName, true},
     {client::CompactionStarted::kName, true},
     {client::TabletCompacted::kName, true},
+    {client::HorizonAdvanced::kName},
     {client::SplitStarted::kName, true},
     {client::TabletSplit::kName, true},
     {client::LogRolled::kName, true},

@@ -89,11 +89,40 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
   block->bytes_ = std::move(bytes);
   try {
     Entry entry;
-    for (std::string_view rest = block->bytes_; !rest.empty(); TakeEntry(rest, entry)) {
-      if (rest.front() & kNewRow) block->rows_.push_back(block->bytes_.size() - rest.size());
+    const auto offset_of = [&](std::string_view part) {
+      return static_cast<uint32_t>(part.data() - block->bytes_.data());
+    };
+    for (std::string_view rest = block->bytes_; !rest.empty();) {
+      const std::string_view start = rest;
+      TakeEntry(rest, entry);
+      if ((start.front() & kNewRow) == 0) continue;
+      block->rows_.push_back({offset_of(start), offset_of(entry.key.row), static_cast<uint32_t>(entry.key.row.size())});
     }
   } catch (const protozero::exception&) {
     return absl::DataLossError("a block's entries are malformed");
+  }
+  return block;
+}
+
+size_t Block::RowsBefore(std::string_view row) const {
+  // A binary search whose next step is arithmetic, and so is never mispredicted.
+  size_t first = 0;
+  for (size_t count = rows_.size(); count > 0; count /= 2) {
+    const bool before = CompareBytes(KeyOf(rows_[first + count / 2]), row) < 0;
+    first += before * (count - count / 2);
+  }
+  return first;
+}
+
+std::string_view Block::FromRow(size_t index) const {
+  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index].entry);
+}
+
+std::shared_ptr<const Block> Block::Extract(std::string_view row) const {
+  auto block = std::make_shared<Block>();
+  if (const size_t index = RowsBefore(row); index < rows_.size() && KeyOf(rows_[index]) == row) {
+    block->bytes_ = FromRow(index).substr(0, FromRow(index).size() - FromRow(index + 1).size());
+    block->rows_ = {{0, rows_[index].key - rows_[index].entry, rows_[index].key_size}};
   }
   return block;
 }
@@ -107,18 +136,23 @@ bool BlockReader::Next() {
 }
 
 bool BlockReader::Seek(const Key& target) {
-  if (entry_.key.row != target.row) {
-    const std::string_view bytes = block_->bytes_;
-    const auto start = std::ranges::partition_point(block_->rows_, [&](uint32_t offset) {
-      std::string_view after_flags = bytes.substr(offset + 1);
-      return TakeText(after_flags) < target.row;
-    });
-    rest_ = bytes.substr(start == block_->rows_.end() ? bytes.size() : *start);
-  }
+  if (CompareBytes(entry_.key.row, target.row) != 0) rest_ = block_->FromRow(block_->RowsBefore(target.row));
   while (Next()) {
     if (entry_.key >= target) return true;
   }
   return false;
+}
+
+bool BlockReader::JumpBefore(std::string_view row) {
+  const size_t before = row.empty() ? block_->rows_.size() : block_->RowsBefore(row);
+  if (before == 0) return false;
+  rest_ = block_->FromRow(before - 1);
+  return Next();
+}
+
+void BlockReader::Rewind() {
+  rest_ = block_->bytes_;
+  entry_ = {};
 }
 
 }  // namespace tabletop::storage

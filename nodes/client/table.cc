@@ -6,8 +6,35 @@
 #include <algorithm>
 
 #include "engine/runtime/describe.h"
+#include "nodes/client/entry.h"
 
 namespace tabletop::client {
+
+bool Allows(const TableInfo& table, std::string_view principal, FamilyId family, Access access) {
+  const auto lists = table.access.find(family);
+  if (lists == table.access.end()) return true;
+  return (access == Access::kRead ? lists->second.readers : lists->second.writers).Admits(principal);
+}
+
+absl::Status CheckAccess(const TableInfo& table, std::string_view principal, const Family& family, Access access) {
+  if (Allows(table, principal, family.id, access)) return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      fmt::format("{} is not among the {} of column family {}; an administrator of the table can change that list",
+                  Quote(principal), access == Access::kRead ? "readers" : "writers", Quote(family.name)));
+}
+
+Task<absl::StatusOr<TableInfo>> ReadTable(lock::Client& cell, std::string_view name) {
+  CO_RETURN_IF_ERROR(ValidateName("table", name));
+  CO_ASSIGN_OR_RETURN(Entry<TableInfo> entry, co_await ReadEntry<TableInfo>(cell, name));
+  if (!entry.value || entry.value->state == TableState::kDropped) co_return NoSuch("table", name);
+  if (entry.value->state == TableState::kReady) co_return *std::move(entry.value);
+  co_return absl::UnavailableError(fmt::format("table {} is still being created", Quote(name)));
+}
+
+Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, std::string_view name) {
+  CO_ASSIGN_OR_RETURN(Entry<TableInfo> entry, co_await ReadEntry<TableInfo>(cell, name));
+  co_return entry.value&& entry.value->id == id ? *std::move(entry.value) : TableInfo::Dropped(id);
+}
 
 Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .max_versions = 1}}}; }
 
@@ -20,7 +47,7 @@ KeyRange IndexRangeFrom(TableId table, std::string_view row) {
   return {IndexKey(table, KeyAfter(row)), KeyAfter(IndexKey(table, ""))};
 }
 
-absl::Status ValidateTableName(std::string_view name) {
+absl::Status ValidateName(std::string_view kind, std::string_view name) {
   constexpr size_t kLongest = 200;
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.'; };
   if (!name.empty() && name.size() <= kLongest && std::ranges::all_of(name, allowed) && name[0] != '-' &&
@@ -28,8 +55,12 @@ absl::Status ValidateTableName(std::string_view name) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(
-      fmt::format("{} cannot name a table; use 1 to {} letters, digits, '_', and (not first) '-' or '.'",
-                  Quote(name.substr(0, kLongest)), kLongest));
+      fmt::format("{} cannot name a {}; use 1 to {} letters, digits, '_', and (not first) '-' or '.'",
+                  Quote(name.substr(0, kLongest)), kind, kLongest));
+}
+
+absl::Status NoSuch(std::string_view kind, std::string_view name) {
+  return absl::NotFoundError(fmt::format("there is no {} {}", kind, Quote(name)));
 }
 
 }  // namespace tabletop::client

@@ -2,13 +2,16 @@
 
 #include <array>
 
-#include "engine/storage/block_cache.h"
+#include "engine/storage/cache.h"
 #include "engine/storage/settings.h"
 #include "nodes/client/catalog.h"
 #include "nodes/lock/client/session.h"
 #include "nodes/tablet/commit_log.h"
+#include "nodes/tablet/table_cache.h"
 
 namespace tabletop::tablet {
+
+class TabletMap;
 
 using Logs = std::array<CommitLog, client::kLevels.size()>;
 
@@ -21,8 +24,10 @@ struct Context {
   lock::Session& session;
   files::Client& files;
   client::Catalog& catalog;
-  storage::BlockCache& cache;
+  storage::Cache& cache;
   Logs& logs;
+  TableCache& tables;
+  TabletMap& tablets;  // Those that are open here.
 
   client::ServerId server() const { return session.id(); }
   CommitLog& LogOf(TableId table) const { return logs[static_cast<size_t>(client::LevelOf(table))]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/paxos/events.h"
+#include "nodes/client/admin_events.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
@@ -56,8 +57,24 @@ Deeds DeedsOfMaster(const Event& event) {
     return {{"logs_fenced", "the master fenced a commit log", "the master fenced {} commit logs"}};
   }
   if (event.As<client::MoveStarted>() != nullptr) return {{"moves"}};
+  if (event.As<client::TabletsMerged>() != nullptr) return {{"merges"}};
   if (const auto* collected = event.As<client::GarbageCollected>()) {
     return {{.counter = "files_collected", .amount = collected->files}};
+  }
+  return {};
+}
+
+Deeds DeedsOfAdministration(const Event& event) {
+  if (const auto* started = event.As<client::CreationStarted>(); started != nullptr && started->restored_from) {
+    return {{"restores", "the master began to restore a snapshot", "the master began {} restores"}};
+  }
+  if (event.As<client::TableCreated>() != nullptr) return {{"tables_created"}};
+  if (event.As<client::TableAltered>() != nullptr) return {{"alterations"}};
+  if (event.As<client::TableDropped>() != nullptr) {
+    return {{"tables_dropped", "the master dropped a table", "the master dropped {} tables"}};
+  }
+  if (event.As<client::SnapshotTaken>() != nullptr) {
+    return {{"snapshots", "the master took a snapshot", "the master took {} snapshots"}};
   }
   return {};
 }
@@ -71,7 +88,12 @@ Deeds DeedsOfTablets(const Event& event) {
     return {{"failed_loads", "{} failed to load a tablet", "{} tries to load a tablet failed"}};
   }
   if (event.As<client::TabletFlushed>() != nullptr) return {{"flushes"}};
-  if (event.As<client::TabletCompacted>() != nullptr) return {{"compactions"}};
+  if (const auto* sorted = event.As<client::SegmentSorted>()) {
+    return {{.counter = "log_bytes_sorted", .amount = sorted->bytes}};
+  }
+  if (const auto* compacted = event.As<client::TabletCompacted>()) {
+    return {{"compactions"}, {.counter = "major_compactions", .amount = compacted->major ? 1U : 0U}};
+  }
   if (event.As<client::TabletSplit>() != nullptr) return {{"splits"}};
   return {};
 }
@@ -83,7 +105,7 @@ std::vector<Deed> DeedFinder::Find(const Event& event) {
     lock_revision_ = ended->revision;
     if (ended->expired) return {{"sessions_expired"}};
   }
-  for (const auto find : {DeedsOfPaxos, DeedsOfFiles, DeedsOfMaster, DeedsOfTablets}) {
+  for (const auto find : {DeedsOfPaxos, DeedsOfFiles, DeedsOfMaster, DeedsOfAdministration, DeedsOfTablets}) {
     if (Deeds deeds = find(event); !deeds.empty()) return deeds;
   }
   return {};

@@ -69,7 +69,8 @@ TEST(Runner, EveryFigureIsMeasuredAndCanBeBounded) {
                                                         "min_splits is 1, but the run gave 0\n"));
 
   Result ones{.simulated = 1s, .events = 1, .messages = 1, .ok = 1, .failed = 1, .unknown = 1, .strikes = {{}}};
-  ones.p50 = ones.p99 = ones.max_latency = ones.longest_outage = 1s;
+  ones.p50 = ones.p99 = ones.max_latency = ones.longest_outage = ones.write_p99 = ones.vacancy = ones.takeover = 1s;
+  ones.write_slowdown = ones.imbalance = 1;
   for (const auto& [counter, count] : result.counters) ones.counters[counter] = 1;
   for (const spec::Figure& figure : spec::Figures()) EXPECT_EQ(ones.Measure(figure.name), 1) << figure.name;
 }
@@ -151,6 +152,21 @@ TEST_P(ShippedFault, PassesWithSplitsCompactionsAndRecoveries) {
 
 INSTANTIATE_TEST_SUITE_P(Runner, ShippedFault,
                          ::testing::Values("pdu-loss", "rack-failure", "flaky-disks", "blackout", "zombie-server"),
+                         NameOfCase);
+
+// Each states its claim under [expect].
+using LargeShippedClaim = ::testing::TestWithParam<std::string>;
+
+TEST_P(LargeShippedClaim, Holds) {
+  const spec::Scenario scenario = spec::Load(GetParam()).value();
+  Result result = runner::Run(scenario);
+  result.checks.push_back(CheckProbes(scenario, result, [](const spec::Scenario& next) { return runner::Run(next); }));
+  EXPECT_THAT(Failures(result), IsEmpty());
+  EXPECT_THAT(result.checks, Contains(::testing::Field(&Verdict::name, "expectations")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Large, LargeShippedClaim,
+                         ::testing::Values("slow-disk", "master-down", "planned-move", "big-recovery", "hot-range"),
                          NameOfCase);
 
 TEST(Runner, SteadyLoadMeetsNoOutageAndNoElection) {
