@@ -30,12 +30,13 @@ Task<absl::StatusOr<Scans::Reply>> Scans::OnScan(client::ScanRequest request) {
   }
 
   const bool by_cursor = !request.reversed && Planted<"scan-retry-skips-batch">();
-  if (std::string& start = request.ranges.front().start; by_cursor) {
-    if (const std::string& cursor = cursors_[request.scan]; request.ranges.front().Contains(cursor)) start = cursor;
+  if (by_cursor) {
+    request.ranges = RowSet{.ranges = request.ranges}.Ranges({cursors_[request.scan], ""});
+    if (request.ranges.empty()) co_return Reply{};
   }
   Scan& scan = scans_.emplace(request.scan, Scan{.step = request.step}).first->second;
   absl::StatusOr<Reply> reply = co_await Begin(request, scan);
-  if (by_cursor && reply.ok()) cursors_[request.scan] = reply->resume.value_or("");
+  if (by_cursor && reply.ok()) cursors_[request.scan] = reply->resume.value_or(request.Hull().end);
 
   const auto holds = [](const auto& entry) { return static_cast<bool>(entry.second.hold); };
   if (reply.ok() && scan.reading->open() && static_cast<size_t>(std::ranges::count_if(scans_, holds)) >= kMostHeld) {

@@ -41,7 +41,7 @@ std::vector<sim::Process*> Cluster::ProcessesOf(roles::Role role) const {
 
 absl::Status Cluster::Create(std::string_view name, std::vector<std::string> splits) {
   client::TableSpec spec{.families = {{.name = kFamily, .rule = Rule::MaxVersions(1)}}, .splits = std::move(splits)};
-  return Await(process(), client().CreateTable(std::string(name), spec.families, spec.splits, Deadline()));
+  return Await(process(), client::Admin(client()).CreateTable(std::string(name), std::move(spec), Deadline()));
 }
 
 absl::Status Cluster::CreateAs(client::TableSpec spec) {
