@@ -21,11 +21,10 @@ enum class Aggregate : uint8_t { kNone, kSum, kMin, kMax };
 struct Family {
   FamilyId id;
   std::string name;
-  uint32_t max_versions = 0;  // Going away: write `.rule = Rule::MaxVersions(n)`.
   Rule rule;
   Aggregate aggregate = Aggregate::kNone;
   std::string group;  // One of the schema's locality groups, or the default one, whose name is empty.
-  TT_FIELDS(id, name, max_versions, rule, aggregate, group);
+  TT_FIELDS(id, name, rule, aggregate, group);
 
   bool operator==(const Family&) const = default;
 };

@@ -15,8 +15,6 @@ bool MayUncover(const RowChange& change);
 // Whether the change's effect depends on what the row holds. If so, no other change to the row may come between
 // reading it and applying the edit.
 bool NeedsRead(const RowChange& change);
-// Going away: leave out the schema.
-inline bool NeedsRead(const RowChange& change, const Schema&) { return NeedsRead(change); }
 
 // What Store::ReadBasis found out for one change. Keep it until the edit is applied: while it lives, merges spare the
 // cells that the edit may uncover.

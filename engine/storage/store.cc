@@ -11,21 +11,10 @@
 #include "engine/storage/read_row.h"
 
 namespace tabletop::storage {
-namespace {
-
-// Going away, with Family::max_versions.
-Schema WithRulesOnly(Schema schema) {
-  for (Family& family : schema.families) {
-    if (family.max_versions != 0 && family.rule == Rule{}) family.rule = Rule::MaxVersions(family.max_versions);
-  }
-  return schema;
-}
-
-}  // namespace
 
 Store::Store(Env& env, const Settings& settings, Schema schema, KeyRange range, std::vector<SstableRef> sstables)
     : env_(env), settings_(settings), memtable_(std::make_shared<Memtable>()) {
-  Publish({WithRulesOnly(std::move(schema)), std::move(range), std::move(sstables)});
+  Publish({std::move(schema), std::move(range), std::move(sstables)});
 }
 
 Layers Store::FrozenMemtables() const {
@@ -43,7 +32,7 @@ void Store::Publish(Layers frozen) {
 
 void Store::SetSchema(Schema schema) {
   Layers next = *layers_;
-  next.schema = WithRulesOnly(std::move(schema));
+  next.schema = std::move(schema);
   layers_ = std::make_shared<const Layers>(std::move(next));
 }
 

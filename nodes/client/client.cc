@@ -201,12 +201,6 @@ Task<absl::StatusOr<std::vector<KeySample>>> Client::SampleKeys(std::string_view
   co_return samples;
 }
 
-Task<absl::Status> Client::CreateTable(std::string name, std::vector<Family> families, std::vector<std::string> splits,
-                                       Time deadline) {
-  const CreateTableRequest request{std::move(name), std::move(families), std::move(splits), env().random().Next()};
-  co_return (co_await CallMaster(request, deadline)).status();
-}
-
 Task<absl::StatusOr<Address>> Client::FindMaster() {
   const absl::StatusOr<lock::Node> held = co_await cell_.Read(kMasterLock);
   if (absl::IsNotFound(held.status())) co_return absl::UnavailableError("there is no master");

@@ -48,10 +48,6 @@ class Client {
   lock::Client& cell() { return cell_; }
   const Settings& settings() const { return settings_; }
 
-  // Each of `splits` starts a tablet. The families' ids are ignored. ALREADY_EXISTS if another call made the table.
-  Task<absl::Status> CreateTable(std::string name, std::vector<Family> families, std::vector<std::string> splits,
-                                 Time deadline);
-
   // A row that does not exist has no cells. FAILED_PRECONDITION past kMaxRowSize. For many rows, use a Scanner.
   Task<absl::StatusOr<Row>> ReadRow(std::string_view table, std::string row, ReadOptions options, Time deadline);
 

@@ -160,14 +160,4 @@ struct UnloadRequest {
   TT_FIELDS(tablet, epoch);
 };
 
-struct CreateTableRequest {
-  static constexpr std::string_view kName = "master.CreateTable";
-  using Reply = Empty;
-  std::string name;
-  std::vector<Family> families;  // The master gives them their ids.
-  std::vector<std::string> splits;
-  uint64_t creation = 0;  // The same for all attempts.
-  TT_FIELDS(name, families, splits, creation);
-};
-
 }  // namespace tabletop::client

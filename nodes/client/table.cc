@@ -36,7 +36,7 @@ Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, st
   co_return entry.value&& entry.value->id == id ? *std::move(entry.value) : TableInfo::Dropped(id);
 }
 
-Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .max_versions = 1}}}; }
+Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .rule = Rule::MaxVersions(1)}}}; }
 
 // ';' follows ':', so a table's last tablet, which has no end, sorts after its others.
 std::string IndexKey(TableId table, std::string_view end) {

@@ -128,7 +128,7 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
   };
   absl::Status verdict = Judge(request);
   absl::StatusOr<storage::Basis> basis = storage::Basis{};
-  if (verdict.ok() && storage::NeedsRead(change, store_.schema())) {
+  if (verdict.ok() && storage::NeedsRead(change)) {
     const uint64_t version = info_->version;
     basis = co_await store_.ReadBasis(change);
     if (info_->version != version) co_return absl::ResourceExhaustedError("its table was altered during the change");

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "faults/switchboard/switchboard.h"
-#include "nodes/client/client.h"
+#include "nodes/client/admin.h"
 #include "scenarios/checks/panel.h"
 #include "scenarios/runner/deployment.h"
 
@@ -92,7 +92,8 @@ Testbed::~Testbed() = default;
 absl::Status Testbed::CreateTable(const std::string& name, const std::vector<Family>& families,
                                   const std::vector<std::string>& splits) {
   return site_->Call<absl::Status>(
-      [&](client::Client& client, Time deadline) { return client.CreateTable(name, families, splits, deadline); });
+      [&](client::Client& client, Time deadline) -> Task<absl::Status> {
+ co_return co_await client::Admin(client).CreateTable(name, {.families = families, .splits = splits}, deadline); });
 }
 
 absl::StatusOr<ChangeResult> Testbed::Mutate(const std::string& table, const RowChange& change) {

@@ -122,7 +122,7 @@ void ActsAsAMap(const std::string& bug) {
     settings = {memtable_size = 512, tablet_split_size = "1KiB"})");
   outline.bug = bug;
   Testbed cluster(*MakeUp(outline, AnyBelow(1000)));
-  RC_ASSERT(cluster.CreateTable(kTable, {{.name = kFamily, .max_versions = 1}}, {"k3"}).ok());
+  RC_ASSERT(cluster.CreateTable(kTable, {{.name = kFamily, .rule = Rule::MaxVersions(1)}}, {"k3"}).ok());
 
   const auto any_step = rc::state::gen::execOneOfWithArgs<AppendText, AppendText, AppendText, DeleteIfUnchanged,
                                                           ReadOne, ScanFrom, InflictFault, LetTimePass>();
