@@ -9,8 +9,6 @@ namespace tabletop::client {
 
 std::string ServerLock(ServerId server) { return fmt::format("{}/{}", kServerLocks, server.value); }
 
-std::string TableFile(std::string_view name) { return fmt::format("{}/{}", kTableFiles, name); }
-
 std::string LogDirectory(LogId log) {
   constexpr std::array kNames = {"root", "metadata", "user"};
   return fmt::format("{}{}/{}/", kLogFiles, log.server.value, kNames[static_cast<size_t>(log.level)]);

@@ -10,14 +10,11 @@
 namespace tabletop::client {
 
 // In the lock cell.
-inline constexpr const char* kMasterLock = "/master";        // Holds the master's Server.
-inline constexpr const char* kServerLocks = "/servers";      // Each holds a tablet server's Server.
-inline constexpr const char* kRootFile = "/root";            // The root tablet's Descriptor.
-inline constexpr const char* kTableFiles = "/tables";        // Each holds a TableInfo.
-inline constexpr const char* kTableCounter = "/last-table";  // The highest TableId given out, in decimal.
+inline constexpr const char* kMasterLock = "/master";    // Holds the master's Server.
+inline constexpr const char* kServerLocks = "/servers";  // Each holds a tablet server's Server.
+inline constexpr const char* kRootFile = "/root";        // The root tablet's Descriptor.
 
 std::string ServerLock(ServerId server);
-std::string TableFile(std::string_view name);
 
 // In the file service. Recovery sorts logs in memory, and adds no files of its own.
 inline constexpr const char* kLogFiles = "/logs/";

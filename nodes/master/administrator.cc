@@ -38,17 +38,6 @@ Administrator::Administrator(client::Client& client, files::Client& files, files
   scope_.Spawn(KeepTidy());
   service_.Serve(this, &Administrator::OnTicket);
   service_.Serve(this, &Administrator::OnRequest);
-  service_.Serve(this, &Administrator::OnCreateTable);
-}
-
-Task<absl::StatusOr<Empty>> Administrator::OnCreateTable(client::CreateTableRequest request) {
-  if (!creations_.contains(request.creation)) {
-    CO_ASSIGN_OR_RETURN(const Ticket ticket, co_await registry_.IssueTicket());
-    creations_.emplace(request.creation, ticket);
-  }
-  const order::Create create{request.name, {.families = request.families, .splits = request.splits}};
-  CO_RETURN_IF_ERROR((co_await OnRequest({creations_[request.creation], "", create})).status());
-  co_return Empty{};
 }
 
 Task<absl::StatusOr<client::TicketRequest::Reply>> Administrator::OnTicket(client::TicketRequest /*request*/) {

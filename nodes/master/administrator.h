@@ -28,8 +28,6 @@ class Administrator {
 
   Task<absl::StatusOr<client::TicketRequest::Reply>> OnTicket(client::TicketRequest request);
   Task<absl::StatusOr<Request::Reply>> OnRequest(const Request& request);
-  // Going away with Client::CreateTable.
-  Task<absl::StatusOr<Empty>> OnCreateTable(client::CreateTableRequest request);
 
   Task<absl::Status> Obey(const Request& request, const client::order::Create& order);
   Task<absl::Status> Obey(const Request& request, const client::order::Alter& order);
@@ -55,7 +53,6 @@ class Administrator {
   TableRoll& roll_;
   Registry registry_;
   Settler settler_;
-  std::map<uint64_t, Ticket> creations_;
   Flag untidy_{env_};
   Jobs jobs_;
   Scope scope_{env_};

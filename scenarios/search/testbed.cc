@@ -91,9 +91,9 @@ Testbed::~Testbed() = default;
 
 absl::Status Testbed::CreateTable(const std::string& name, const std::vector<Family>& families,
                                   const std::vector<std::string>& splits) {
-  return site_->Call<absl::Status>(
-      [&](client::Client& client, Time deadline) -> Task<absl::Status> {
- co_return co_await client::Admin(client).CreateTable(name, {.families = families, .splits = splits}, deadline); });
+  return site_->Call<absl::Status>([&](client::Client& client, Time deadline) -> Task<absl::Status> {
+    co_return co_await client::Admin(client).CreateTable(name, {.families = families, .splits = splits}, deadline);
+  });
 }
 
 absl::StatusOr<ChangeResult> Testbed::Mutate(const std::string& table, const RowChange& change) {

@@ -102,7 +102,7 @@ class MultiColumn : public Workload {
     return mutations;
   }
 
-  bool wide_;                           // A scan may take many replies for one row, between which writes and faults come.
+  bool wide_;  // A scan may take many replies for one row, between which writes and faults come.
   int64_t columns_ = wide_ ? 1000 : 4;  // In each family.
 };
 
