@@ -49,6 +49,7 @@ Descriptor Descriptor::Absorbing(const Descriptor& left) const {
   merged.flushed = std::max(flushed, left.flushed);
   merged.horizon = std::max(horizon, left.horizon);
   merged.compacted = std::min(compacted, left.compacted);
+  merged.tidy_under.reset();
   merged.absorbed = {left.id, left.row()};
   return merged;
 }

@@ -110,9 +110,11 @@ struct Descriptor {
   std::string trouble;          // Why the last owner could not open it, if so.
   std::vector<uint32_t> homes;  // The hosts that had most of its largest SSTable, when that was written.
   WallTime compacted;           // Its last major compaction, or else its first load.
+  // The version of the table under which that compaction ran, if its output is still all that the tablet has.
+  std::optional<uint64_t> tidy_under;
 
   TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor, horizon,
-            split_off, joining, absorbed, trouble, homes, compacted);
+            split_off, joining, absorbed, trouble, homes, compacted, tidy_under);
 
   // A tablet of a new table: empty, and waiting for an owner.
   static Descriptor Fresh(TableId table, std::string_view table_name, TabletId id, KeyRange range);

@@ -139,10 +139,14 @@ Task<> Keeper::KeepCompact() {
   }
 }
 
-// Even a tablet that nobody writes to may hold expired cells, dropped families, or a share of its parent's file.
+// Only time can make garbage in a tablet that has not changed since its last one.
 bool Keeper::MajorCompactionIsDue() const {
-  const size_t layers = descriptor_.sstables.size() + (tablet_->applied() != descriptor_.flushed ? 1 : 0);
-  return layers > 0 && env_.Now() >= compacted_at_ + (layers > 1 ? 1 : 8) * major_period_;
+  const bool unflushed = tablet_->applied() != descriptor_.flushed;
+  const TableCache::Table table = context_.tables.Cached(descriptor_.table);
+  const Duration since = env_.Now() - compacted_at_;
+  if (descriptor_.sstables.empty() && !unflushed) return false;
+  if (unflushed || descriptor_.tidy_under != table->version) return since >= major_period_;
+  return JudgesByAge(table->schema) && since >= 8 * major_period_;
 }
 
 Task<absl::Status> Keeper::CompactFully() {
@@ -156,11 +160,16 @@ Task<absl::Status> Keeper::CompactFully() {
 Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
   std::optional<storage::Merge> merge = tablet_->store().PlanCompaction(kind);
   if (!merge) co_return absl::OkStatus();
+  const uint64_t table_version = context_.tables.Cached(descriptor_.table)->version;
   env_.Emit(client::CompactionStarted{descriptor_.id});
   CO_ASSIGN_OR_RETURN(Output output, co_await Write(*std::move(merge)));
   const client::TabletCompacted done{descriptor_.id, output.sstable.ref.name, kind == storage::Compaction::kMajor};
   co_await Commit(std::move(output), [&](Descriptor& next) {
-    if (done.major) next.compacted = env_.WallNow(), compacted_at_ = env_.Now();
+    next.tidy_under.reset();
+    if (!done.major) return;
+    next.compacted = env_.WallNow();
+    compacted_at_ = env_.Now();
+    next.tidy_under = table_version;
   });
   env_.Emit(done);
   co_return absl::OkStatus();
@@ -224,8 +233,10 @@ Task<absl::Status> Keeper::Split(std::string key, bool by_load) {
   env_.Emit(client::SplitStarted{descriptor_.id, by_load});
   if (by_load) Probe<"tablet.split-by-load">(env_);
   const client::TabletId left_id{env_.random().Next()};
-  co_await Commit(std::nullopt,
-                  [&](Descriptor& next) { next.split_off = {left_id, std::exchange(next.range.start, key), version}; });
+  co_await Commit(std::nullopt, [&](Descriptor& next) {
+    next.split_off = {left_id, std::exchange(next.range.start, key), version};
+    next.tidy_under.reset();
+  });
   Descriptor left = descriptor_.LeftHalf();
   co_await ExitUnless(co_await context_.catalog.FinishSplit(descriptor_));
 
@@ -286,6 +297,7 @@ Task<> Keeper::Commit(std::optional<Output> output, absl::FunctionRef<void(Descr
       descriptor_.sstables.push_back({std::move(ref.name), std::move(ref.range)});
     }
     if (output->sstable.ref.Bytes() >= largest) descriptor_.homes = output->sstable.hosts;
+    if (descriptor_.sstables.size() > 1) descriptor_.tidy_under.reset();
     pending_files_.erase(output->number);
   }
   descriptor_.file_floor = pending_files_.empty() ? next_file_ : *pending_files_.begin();

@@ -17,7 +17,7 @@ struct Settings {
   Duration merge_delay = 10min;
   // How often a busy server sees whether its load has changed enough to tell the master.
   Duration load_report_period = 1s;
-  // How often a tablet that takes writes is rewritten whole. One that takes none waits eight times as long.
+  // How often a tablet that takes writes is rewritten whole. One that only ages waits eight times as long.
   Duration major_compaction_period = 24h;
   // How often a tablet with a rule on age advances its horizon.
   Duration horizon_period = 1min;

@@ -28,7 +28,7 @@ TEST(Upkeep, FlushOrCompactionOnRequestGivesTheCommittedDescriptor) {
   EXPECT_THAT(cluster.Keys(), ElementsAre("a", "b"));
 }
 
-TEST(Upkeep, TabletIsCompactedEachPeriodThatItIsWrittenAndRarelyOtherwise) {
+TEST(Upkeep, TabletIsCompactedEachPeriodThatItIsWrittenAndNotOtherwise) {
   roles::Settings settings;
   settings.tablet.major_compaction_period = 4s;
   WatchedCluster cluster(settings);
@@ -44,9 +44,10 @@ TEST(Upkeep, TabletIsCompactedEachPeriodThatItIsWrittenAndRarelyOtherwise) {
   ASSERT_OK(cluster.Put("b", "v"));
   cluster.simulator().RunFor(6s);
   EXPECT_EQ(majors(), 1);
-  cluster.simulator().RunFor(25s);
+  cluster.simulator().RunFor(60s);
   EXPECT_EQ(majors(), 1);
-  cluster.simulator().RunFor(20s);
+  ASSERT_OK(cluster.Put("c", "v"));
+  cluster.simulator().RunFor(6s);
   EXPECT_EQ(majors(), 2);
 }
 
