@@ -169,14 +169,16 @@ class Draft {
     std::shared_ptr<Cell> cell = newest.modified;
     if (!cell) {
       copied_ += newest.value.size();
-      if (copied_ > kMaxChangeSize) {
-        return absl::FailedPreconditionError(fmt::format(
-            "the change would rewrite more than {} of values; use several changes", FormatBytes(kMaxChangeSize)));
-      }
       cell = std::make_shared<Cell>(family, qualifier, std::max(server_time_, timestamp), std::string(newest.value));
     }
+    const ByteCount before = cell->value.size();
     if (const absl::Status status = modify(cell->value); !status.ok()) {
       return {status.code(), fmt::format("column {}:{}: {}", family, Quote(qualifier), MessageOf(status))};
+    }
+    copied_ += cell->value.size() - before;  // The result must fit in a reply, too.
+    if (copied_ > kMaxChangeSize) {
+      return absl::FailedPreconditionError(fmt::format(
+          "the change would rewrite more than {} of values; use several changes", FormatBytes(kMaxChangeSize)));
     }
     column.Write(cell->timestamp, cell->value, cell);
     modified_[{FamilyOf(family).id, qualifier}] = std::move(cell);

@@ -148,7 +148,8 @@ struct LoadRequest {
 struct TabletReleased {
   static constexpr std::string_view kName = "master.TabletReleased";
   TableId table;
-  TT_FIELDS(table);
+  ServerId stopping;  // The sender, if it will take no more tablets.
+  TT_FIELDS(table, stopping);
 };
 
 // Answered once the tablet is flushed and recorded as having no owner.

@@ -13,6 +13,8 @@ namespace tabletop::master {
 using client::Level;
 using client::LevelOf;
 
+constexpr Duration kShunTime = 10s;
+
 Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, const Settings& settings)
     : endpoint_(endpoint),
       env_(endpoint.env()),
@@ -24,8 +26,10 @@ Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Clien
       fencer_(client.cell(), files),
       lanes_{{{env_, settings.recovery_workers}, {env_, settings.recovery_workers}, {env_, settings.recovery_workers}}},
       service_(endpoint) {
-  service_.Serve<client::TabletReleased>(
-      [this](const auto& released) { LaneOf(LevelOf(released.table)).stale.Raise(); });
+  service_.Serve<client::TabletReleased>([this](const auto& released) {
+    if (released.stopping) balance_.Shun(released.stopping, env_.Now(), env_.Now() + kShunTime);
+    LaneOf(LevelOf(released.table)).stale.Raise();
+  });
   scope_.Spawn(roster_.Follow([this] {
     loads_.Canvass();
     Resurvey();
@@ -272,7 +276,7 @@ Task<absl::StatusOr<typename Request::Reply>> Assigner::Ask(Server server, const
     auto reply = co_await endpoint_.Call(server.address, request, request_timeout_);
     if (reply.ok() || absl::IsAborted(reply.status())) co_return reply;
     if (!absl::IsDeadlineExceeded(reply.status()) || !roster_.Has(server.id) || env_.Now() >= deadline) {
-      balance_.Shun(server.id, env_.Now(), env_.Now() + 10s);
+      balance_.Shun(server.id, env_.Now(), env_.Now() + kShunTime);
       co_return reply;
     }
   }

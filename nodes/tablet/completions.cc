@@ -49,6 +49,21 @@ void Completions::ForgetOlderHalf() {
   absl::erase_if(clients_, [this](const auto& entry) { return entry.second.Latest() <= forgotten_; });
 }
 
+Completions Completions::Abridged(ByteCount most) const {
+  Completions copy;
+  copy.forgotten_ = forgotten_;
+  for (const auto& [id, client] : clients_) {
+    ClientRecord& kept = copy.clients_[id] = {client.watermark};
+    for (const auto& [sequence, completion] : client.done) {
+      ByteCount size = 0;
+      for (const Cell& cell : completion.result.cells) size += cell.value.size();
+      kept.Add(size <= most ? completion
+                            : Completion{sequence, {}, absl::StatusCode::kUnknown, "its result is forgotten"});
+    }
+  }
+  return copy;
+}
+
 void Completions::Merge(const Completions& other) {
   forgotten_ = std::max(forgotten_, other.forgotten_);
   for (const auto& [id, theirs] : other.clients_) {

@@ -39,6 +39,9 @@ class Completions {
   // Beyond `most_clients`, those silent the longest are forgotten.
   void Record(const client::MutationId& id, Completion completion, size_t most_clients);
 
+  // A copy without the results whose values take more than `most` bytes. A repeat of those gets "outcome unknown".
+  Completions Abridged(ByteCount most) const;
+
   // Adds what another copy knows. Copies may be merged in any order.
   void Merge(const Completions& other);
 

@@ -274,9 +274,11 @@ Task<absl::StatusOr<Descriptor>> Keeper::Unload() {
 Task<absl::StatusOr<Keeper::Output>> Keeper::Write(storage::Merge merge) {
   const uint64_t number = next_file_++;
   pending_files_.insert(number);
+  // A result holds a copy of a value, which must neither swell every file nor outlast the value's deletion.
+  const Completions completions = tablet_->completions().Abridged(merge.drop_tombstones ? 0 : kKiB);
   auto sstable = co_await WriteSstable(context_, descriptor_.table,
                                        client::SstableName{descriptor_.id, descriptor_.epoch, number}.Path(), merge,
-                                       Encode(tablet_->completions()));
+                                       Encode(completions));
   if (!sstable.ok()) {
     pending_files_.erase(number);
     co_return sstable.status();

@@ -99,6 +99,7 @@ Task<> RunServer(rpc::Endpoint& endpoint, client::Client& client, files::Client&
   co_await server.FinishWrites();
   if (session->ended()) co_await endpoint.env().Exit("it has lost its session with the lock cell");
   co_await session->Close();
+  co_await endpoint.env().Sleep(10s);  // Callers that still have its address are turned away, and need not time out.
 }
 
 }  // namespace tabletop::tablet

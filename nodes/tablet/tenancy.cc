@@ -109,7 +109,8 @@ Task<> Tenancy::Host(std::shared_ptr<Stay> stay) {
   stays_.erase(stay->descriptor.id);
   stay->over.Raise();
   reporter_.LookSoon();
-  endpoint_.Tell(master_, client::TabletReleased{stay->descriptor.table});
+  endpoint_.Tell(master_,
+                 client::TabletReleased{stay->descriptor.table, evacuating_ ? context_.server() : client::ServerId{}});
 }
 
 Task<> Tenancy::Load(Stay& stay) {

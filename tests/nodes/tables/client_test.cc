@@ -129,7 +129,7 @@ TEST(Tables, LastServerStopsCleanly) {
   ASSERT_OK(cluster.Create(Cluster::kTable, {"row0005"}));
   Fill(cluster, 10);
   server.RequestStop();
-  EXPECT_TRUE(Eventually(cluster.simulator(), [&] { return !server.running(); }, 1s));
+  EXPECT_TRUE(Eventually(cluster.simulator(), [&] { return !server.running(); }, 11s));
 }
 
 TEST(Tables, FreeingLogsDoesNotKeepAnIdleServerBusy) {

@@ -46,6 +46,15 @@ TEST(Completions, ForgottenClientIsNotTakenForNew) {
   EXPECT_EQ(Judge(completions, IdOf(1, 60)), "new");
 }
 
+TEST(Completions, AbridgedCopyDropsAValueButStillKnowsTheMutation) {
+  Completions completions;
+  completions.Record(IdOf(1, 10), {.sequence = 10, .result = {.cells = {{.value = "secret"}}}}, kRoomy);
+  EXPECT_EQ(Encode(completions.Abridged(6)), Encode(completions));
+  const Completions abridged = completions.Abridged(5);
+  EXPECT_EQ(Encode(abridged).find("secret"), std::string::npos);
+  EXPECT_TRUE(absl::IsUnknown(abridged.Recall(IdOf(1, 10))->status()));
+}
+
 TEST(Completions, StoredCopiesMergeInAnyOrder) {
   Completions older;
   Complete(older, IdOf(1, 10));

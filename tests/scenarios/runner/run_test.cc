@@ -134,7 +134,7 @@ TEST_P(Loss, RowsAreServedAgainWithinTheBound) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Runner, Loss,
+INSTANTIATE_TEST_SUITE_P(Large, Loss,
                          ::testing::Values("role:master", "role:lock-leader", "role:file-leader", "role:root-tablet",
                                            "role:busiest-tablet", "pdu:0", "pdu:1", "pdu:2"),
                          NameOfCase);
@@ -150,7 +150,7 @@ TEST_P(ShippedFault, PassesWithSplitsCompactionsAndRecoveries) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Runner, ShippedFault,
+INSTANTIATE_TEST_SUITE_P(Large, ShippedFault,
                          ::testing::Values("pdu-loss", "rack-failure", "flaky-disks", "blackout", "zombie-server"),
                          NameOfCase);
 
@@ -169,7 +169,7 @@ INSTANTIATE_TEST_SUITE_P(Large, LargeShippedClaim,
                          ::testing::Values("slow-disk", "master-down", "planned-move", "big-recovery", "hot-range"),
                          NameOfCase);
 
-TEST(Runner, SteadyLoadMeetsNoOutageAndNoElection) {
+TEST(LargeRun, SteadyLoadMeetsNoOutageAndNoElection) {
   const Result result = runner::Run(spec::Load("steady", {"duration=200ms", "workload.0.rows=500"}).value());
   EXPECT_THAT(Failures(result), IsEmpty());
   EXPECT_EQ(result.availability, 1);
