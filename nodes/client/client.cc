@@ -114,7 +114,7 @@ Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table
       reply = co_await courier->Send(server, request, patience);
     }
 
-    if (IsPermanent(reply.status())) co_return reply.status();
+    if (IsPermanent(reply.status()) || absl::IsUnknown(reply.status())) co_return reply.status();
     if (!reply.ok()) {
       // It may have taken effect, and a later table of this name would not know.
       if (absl::IsDeadlineExceeded(reply.status())) pursuit.Pin(id);

@@ -17,7 +17,8 @@ TableCache::TableCache(rpc::Endpoint& endpoint, lock::Client& cell)
 }
 
 Task<absl::StatusOr<TableCache::Table>> TableCache::Get(TableId table, std::string_view name) {
-  if (tables_[table] == nullptr) {
+  if (client::LevelOf(table) == client::Level::kUser) {
+    tables_.try_emplace(table);
     CO_ASSIGN_OR_RETURN(client::TableInfo read, co_await client::ReadTableById(cell_, table, name));
     Learn(std::move(read));
   }

@@ -20,8 +20,8 @@ class TableCache {
 
   TableCache(rpc::Endpoint& endpoint, lock::Client& cell);
 
-  // At once if it is cached, as the root and METADATA always are. An error means only that the lock cell is out of
-  // reach. `name` is the one in the table's descriptors.
+  // Reads a user's table afresh, for a tablet's last owner may have acted on a version that is still on its way here.
+  // An error means only that the lock cell is out of reach. `name` is the one in the table's descriptors.
   Task<absl::StatusOr<Table>> Get(TableId table, std::string_view name);
   // Null until Get has succeeded for the table, and never afterwards.
   Table Cached(TableId table) const;

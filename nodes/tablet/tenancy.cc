@@ -119,6 +119,7 @@ Task<> Tenancy::Load(Stay& stay) {
   descriptor.epoch = descriptor.epoch.Next();
   descriptor.claimed = true;
   descriptor.redo.push_back({log.id(), log.end()});
+  descriptor.sstables = descriptor.OwnSstables();  // Nothing keeps a file that has none of its rows.
   descriptor.file_floor = 0;
   descriptor.trouble.clear();
   if (descriptor.compacted == WallTime()) descriptor.compacted = context_.env.WallNow();

@@ -1,4 +1,5 @@
 #include <map>
+#include <optional>
 #include <set>
 
 #include "nodes/client/paths.h"
@@ -26,11 +27,13 @@ class Garbage : public Check {
     }
     for (const auto& [snapshot, paths] : audit.snapshot_files) named.insert(paths.begin(), paths.end());
 
+    if (const auto orphan = FindOrphan(named)) {
+      co_return fmt::format("no tablet or snapshot names {}, and yet it is kept", *orphan);
+    }
+
     std::map<client::LogId, int> segments;
     for (const auto& [path, file] : scene().census.files()) {
-      if (path.starts_with(client::kSstableFiles) || path.starts_with(client::Manifest::kDirectory)) {
-        if (!named.contains(path)) co_return fmt::format("no tablet or snapshot names {}, and yet it is kept", path);
-      } else if (const auto name = client::SegmentName::Parse(path)) {
+      if (const auto name = client::SegmentName::Parse(path)) {
         const Leases::Lease* lease = scene().leases.Find(name->log.server);
         if (lease == nullptr) co_return fmt::format("{} is kept, though its server is gone", path);
         if (++segments[name->log] > kMostSegments) {
@@ -47,6 +50,24 @@ class Garbage : public Check {
     }
     co_return "";
   }
+
+  // Tablets with a rule on age rewrite themselves even when idle, so some clusters always have fresh garbage. Only a
+  // file that lost its name late in the quiet, and has not yet outlasted the collector's rounds, passes for that.
+  std::optional<std::string> FindOrphan(const std::set<std::string_view>& named) {
+    const Time now = scene().simulator.Now();
+    late_ = std::min(late_, now + scene().SettlingLimit() / 2);
+    std::optional<std::string> orphan;
+    for (const auto& [path, file] : scene().census.files()) {
+      const bool collected = path.starts_with(client::kSstableFiles) || path.starts_with(client::Manifest::kDirectory);
+      if (!collected || named.contains(path)) continue;
+      const Time since = unnamed_since_.try_emplace(path, now).first->second;
+      if (since < late_ || now - since > 2 * settings().master.collection_period) orphan = path;
+    }
+    return orphan;
+  }
+
+  Time late_ = kNever;
+  std::map<std::string, Time> unnamed_since_;
 };
 
 }  // namespace

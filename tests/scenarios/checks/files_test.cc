@@ -131,6 +131,16 @@ TEST_F(Files, SnapshotMustKeepItsFilesUntilItIsDeleted) {
   EXPECT_THAT(failure(), HasSubstr("snapshot \"new\" needs it"));
 }
 
+TEST_F(Files, FreshGarbageLateInTheQuietHasTwoRoundsToGo) {
+  Watch("garbage");
+  EXPECT_EQ(Verdict(), "");
+  simulator_.RunFor(scene_.SettlingLimit() / 2);
+  AddFile("/sstables/1", 1);
+  EXPECT_EQ(Verdict(), "");
+  simulator_.RunFor(3 * config_.settings.master.collection_period);
+  EXPECT_THAT(Verdict(), HasSubstr("names /sstables/1"));
+}
+
 TEST_F(Files, LongLogOrDeadServersLogIsGarbage) {
   Watch("garbage");
   GrantLease(1, 9);
