@@ -51,7 +51,7 @@ class Garbage : public Check {
     co_return "";
   }
 
-  // Tablets with a rule on age rewrite themselves even when idle, so some clusters always have fresh garbage. Only a
+  // Horizons advance and periodic compactions go on in an idle cluster, so it may always have fresh garbage. Only a
   // file that lost its name late in the quiet, and has not yet outlasted the collector's rounds, passes for that.
   std::optional<std::string> FindOrphan(const std::set<std::string_view>& named) {
     const Time now = scene().simulator.Now();
