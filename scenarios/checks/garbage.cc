@@ -1,5 +1,4 @@
 #include <map>
-#include <optional>
 #include <set>
 
 #include "nodes/client/paths.h"
@@ -11,63 +10,66 @@ namespace {
 
 // A quiet cluster keeps no SSTable or manifest that nothing names, no log of a dead server, only the end of each live
 // log, and no replica of a chunk that is gone.
+//
+// Horizons advance and periodic compactions go on in an idle cluster, so it may always have some fresh garbage. A piece
+// passes for that only if it appeared late in the quiet, and has not outlasted two rounds of the collector.
 class Garbage : public Check {
  public:
   using Check::Check;
 
  private:
   // The segment that is being written, and the one before.
-  static constexpr int kMostSegments = 2;
+  static constexpr size_t kMostSegments = 2;
 
   Task<std::string> Inspect(const Audit& audit) override {
     if (!audit.status.ok()) co_return audit.Undecided();
+    const Time now = scene().simulator.Now();
+    late_ = std::min(late_, now + scene().SettlingLimit() / 2);
+    const Duration patience = 2 * settings().master.collection_period + settings().files.heartbeat;
+    std::string amiss;
+    for (const std::string& piece : Find(audit)) {
+      const Time since = first_seen_.try_emplace(piece, now).first->second;
+      if (amiss.empty() && (since < late_ || now - since > patience)) amiss = piece;
+    }
+    co_return amiss;
+  }
+
+  // Each piece, in words that stay the same for as long as it is kept.
+  std::vector<std::string> Find(const Audit& audit) {
     std::set<std::string_view> named;
     for (const client::Descriptor& tablet : audit.tablets) {
       for (const client::SstableRef& sstable : tablet.sstables) named.insert(sstable.path);
     }
     for (const auto& [snapshot, paths] : audit.snapshot_files) named.insert(paths.begin(), paths.end());
 
-    if (const auto orphan = FindOrphan(named)) {
-      co_return fmt::format("no tablet or snapshot names {}, and yet it is kept", *orphan);
-    }
-
-    std::map<client::LogId, int> segments;
+    std::vector<std::string> found;
+    std::map<client::LogId, std::set<std::string_view>> logs;
     for (const auto& [path, file] : scene().census.files()) {
-      if (const auto name = client::SegmentName::Parse(path)) {
-        const Leases::Lease* lease = scene().leases.Find(name->log.server);
-        if (lease == nullptr) co_return fmt::format("{} is kept, though its server is gone", path);
-        if (++segments[name->log] > kMostSegments) {
-          co_return fmt::format("{} keeps more than {} segments in {}", lease->owner->full_name(), kMostSegments,
-                                client::LogDirectory(name->log));
-        }
+      if (path.starts_with(client::kSstableFiles) || path.starts_with(client::Manifest::kDirectory)) {
+        if (!named.contains(path))
+          found.push_back(fmt::format("no tablet or snapshot names {}, and yet it is kept", path));
+      } else if (const auto name = client::SegmentName::Parse(path)) {
+        logs[name->log].insert(path);
       }
     }
-
+    for (const auto& [log, segments] : logs) {
+      if (const Leases::Lease* lease = scene().leases.Find(log.server); lease == nullptr) {
+        found.push_back(fmt::format("{} is kept, though its server is gone", *segments.begin()));
+      } else if (segments.size() > kMostSegments) {
+        found.push_back(fmt::format("{} keeps more than {} segments, from {} on", lease->owner->full_name(),
+                                    kMostSegments, *segments.begin()));
+      }
+    }
     for (const auto& [chunk, replicas] : FindReplicas(scene().simulator)) {
       if (scene().census.chunks().contains(chunk)) continue;
-      co_return fmt::format("{} keeps a replica of chunk {}, which is part of no file",
-                            replicas.front().holder->full_name(), chunk.value);
+      found.push_back(fmt::format("{} keeps a replica of chunk {}, which is part of no file",
+                                  replicas.front().holder->full_name(), chunk.value));
     }
-    co_return "";
-  }
-
-  // Horizons advance and periodic compactions go on in an idle cluster, so it may always have fresh garbage. Only a
-  // file that lost its name late in the quiet, and has not yet outlasted the collector's rounds, passes for that.
-  std::optional<std::string> FindOrphan(const std::set<std::string_view>& named) {
-    const Time now = scene().simulator.Now();
-    late_ = std::min(late_, now + scene().SettlingLimit() / 2);
-    std::optional<std::string> orphan;
-    for (const auto& [path, file] : scene().census.files()) {
-      const bool collected = path.starts_with(client::kSstableFiles) || path.starts_with(client::Manifest::kDirectory);
-      if (!collected || named.contains(path)) continue;
-      const Time since = unnamed_since_.try_emplace(path, now).first->second;
-      if (since < late_ || now - since > 2 * settings().master.collection_period) orphan = path;
-    }
-    return orphan;
+    return found;
   }
 
   Time late_ = kNever;
-  std::map<std::string, Time> unnamed_since_;
+  std::map<std::string, Time> first_seen_;
 };
 
 }  // namespace

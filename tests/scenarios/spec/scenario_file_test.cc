@@ -165,6 +165,7 @@ TEST(ScenarioFile, FormatKeepsEveryValue) {
     scenario.settings.Randomize(random);
     scenario.nudges.emplace(seam::kDeclared<SiteKind::kNudge, "test.nudge">, random.Fraction());
     scenario.expect = {{{Bound::Side::kMin, "availability", random.Fraction()}, {Bound::Side::kMax, "p99", 0.25}},
+                       2s,
                        {std::string(seam::kDeclared<SiteKind::kProbe, "test.probe">)}};
     for (const workloads::Kind& kind : workloads::Kinds()) {
       scenario.workloads.emplace_back(*workloads::Make(kind.name))->Randomize(random, scenario.duration, 1000);
