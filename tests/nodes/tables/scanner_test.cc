@@ -154,8 +154,10 @@ TEST_F(WideRow, StartsAgainIfItsServerIsLost) {
 TEST_F(WideRow, StartsAgainWhereItHasMovedTo) {
   const std::vector<Row> read = ReadInPieces(
       [&] {
-        LastOwner(cluster_, served_).RequestStop();
+        sim::Process& owner = LastOwner(cluster_, served_);
+        owner.RequestStop();
         cluster_.simulator().RunFor(2s);
+        owner.Kill();
       },
       /*reversed=*/true);
   EXPECT_TRUE(read == old_);
