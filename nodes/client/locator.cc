@@ -169,7 +169,7 @@ Task<Locator::Found> Locator::ReadIndex(std::string table, TableId id, KeyRange 
   while (page.tablets.empty() && page.resume) {
     if (*page.resume == read_ahead) {
       co_await reading_ahead.Join();
-      CO_ASSIGN_OR_RETURN(page, std::move(ahead));
+      CO_ASSIGN_OR_RETURN(page, ahead);
     } else {
       CO_ASSIGN_OR_RETURN(page, co_await ReadPage(index, {*page.resume, keys.end}, timeout));
     }

@@ -162,9 +162,15 @@ Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
   if (!merge) co_return absl::OkStatus();
   const uint64_t table_version = context_.tables.Cached(descriptor_.table)->version;
   env_.Emit(client::CompactionStarted{descriptor_.id});
-  CO_ASSIGN_OR_RETURN(Output output, co_await Write(*std::move(merge)));
-  const client::TabletCompacted done{descriptor_.id, output.sstable.ref.name, kind == storage::Compaction::kMajor};
-  co_await Commit(std::move(output), [&](Descriptor& next) {
+  absl::StatusOr<Output> output = co_await Write(*std::move(merge));
+  if (!output.ok()) {
+    // It may never be tried again, and only a raised floor lets the collector take what it left.
+    Probe<"tablet.compaction-failed">(env_);
+    co_await Commit(std::nullopt, [](Descriptor&) {});
+    co_return output.status();
+  }
+  const client::TabletCompacted done{descriptor_.id, output->sstable.ref.name, kind == storage::Compaction::kMajor};
+  co_await Commit(*std::move(output), [&](Descriptor& next) {
     next.tidy_under.reset();
     if (!done.major) return;
     next.compacted = env_.WallNow();

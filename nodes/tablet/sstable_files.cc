@@ -38,6 +38,7 @@ std::vector<uint32_t> MainHosts(const files::Layout& layout) {
     for (const files::Source& source : extent.sources) held[HostOf(source.address)] += extent.contents.length;
   }
   std::vector<uint32_t> hosts;
+  hosts.reserve(held.size());
   for (const auto& [host, bytes] : held) hosts.push_back(host);
   std::ranges::sort(hosts, std::greater(), [&](uint32_t host) { return std::pair(held.at(host), host); });
   hosts.resize(std::min(hosts.size(), kMostHosts));
