@@ -45,7 +45,11 @@ Task<absl::Status> FlushStretch(client::Client& client, std::string_view name, T
     const Time deadline = env.Now() + (major ? 10min : 1min);
     CO_ASSIGN_OR_RETURN(const client::Descriptor tablet,
                         co_await client.CallOwner(name, request.row, request, deadline));
-    if (tablet.table != table) co_return client::NoSuch("table", name);
+    if (tablet.table > table) co_return client::NoSuch("table", name);
+    if (tablet.table < table) {  // The cached place was that of an earlier table of this name, which is being retired.
+      co_await env.Sleep(50ms);
+      continue;
+    }
     if (!tablet.range.Contains(rest.start)) continue;  // It split before it was flushed.
     stretch.pieces.push_back(ClippedTo(rest, tablet));
     if (tablet.range.Covers(rest)) co_return absl::OkStatus();

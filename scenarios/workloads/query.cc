@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -24,6 +26,7 @@ class Querier : public Workload {
 
   std::vector<Family> Families() const override {
     std::vector<Family> families;
+    families.reserve(std::size(kQuestionFamilies));
     for (const char* name : kQuestionFamilies) families.push_back({.name = name, .rule = Rule::MaxVersions(2)});
     return families;
   }
@@ -104,8 +107,8 @@ class Querier : public Workload {
         if (!row.cells.empty() && random.Chance(0.6)) continue;
         Timestamp timestamp = random.Between(4, 8);
         for (int64_t versions = random.Between(1, 2); versions > 0; --versions, timestamp -= 2) {
-          row.cells.push_back(
-              {family, letter + "/" + label, timestamp, Fill(random.Pick(kQuestionLetters), options.value_size)});
+          row.cells.push_back({family, fmt::format("{}/{}", letter, label), timestamp,
+                               Fill(random.Pick(kQuestionLetters), options.value_size)});
         }
       }
     }

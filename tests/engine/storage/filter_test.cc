@@ -24,8 +24,10 @@ class FilterTest : public ::testing::Test {
   std::vector<std::string> Cells(Filter filter) {
     const Row row = rig.Await(store.ReadRow("row", {.filter = std::move(filter)})).value();
     std::vector<std::string> cells;
-    for (const Cell& cell : row.cells)
+    cells.reserve(row.cells.size());
+    for (const Cell& cell : row.cells) {
       cells.push_back(fmt::format("{}@{}{}", cell.qualifier, cell.timestamp, cell.label));
+    }
     return cells;
   }
 

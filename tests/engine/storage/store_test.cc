@@ -202,6 +202,7 @@ TEST_F(StoreTest, AStreamFinishesARowAsItWasEvenAfterItsStoreIsGone) {
 
 TEST_F(StoreTest, ALongKeyIsNotStoredAgainWithEachCell) {
   std::vector<Mutation> mutations;
+  mutations.reserve(200);
   for (int column = 0; column < 200; ++column) mutations.emplace_back(SetCell{"all", std::to_string(column)});
   rig.settings.compression_level = 0;
   rig.Mutate(store, std::string(kMaxRowKeySize, 'k'), mutations);

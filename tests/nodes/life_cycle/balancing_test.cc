@@ -30,6 +30,7 @@ TEST(Balancing, HotRangeIsSpreadAndThenLeftAlone) {
   constexpr int kRows = 600;
   WatchedCluster cluster;
   std::vector<std::string> cold_splits;
+  cold_splits.reserve(30);
   for (int split = 0; split < 30; ++split) cold_splits.push_back("s" + std::to_string(split));
   ASSERT_OK(cluster.Create(Cluster::kTable, cold_splits));
   cluster.ReadFor(25s, kRows, 600);

@@ -216,7 +216,7 @@ TEST(Scanning, SamplesAreTheTabletsEndsAndEvenCutsWithinThem) {
   EXPECT_TRUE(std::ranges::is_sorted(samples.begin(), samples.end() - 1, {}, &KeySample::key));
   for (const auto& [key, offset] : samples) {
     const int rows = key.starts_with("row") ? std::stoi(key.substr(3)) : 500;
-    EXPECT_NEAR(offset, rows * kKiB, rows * kKiB / 4 + 10 * kKiB) << key;
+    EXPECT_NEAR(offset, rows * kKiB, (rows / 4.0 + 10) * kKiB) << key;
   }
 }
 

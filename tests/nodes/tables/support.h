@@ -80,6 +80,7 @@ inline std::vector<absl::Status> Batch(User& user, std::vector<RowChange> change
 // Gives each row its own key as its value, padded to `size`.
 inline void PutAll(Cluster& cluster, const std::vector<std::string>& keys, size_t size = 0) {
   std::vector<RowChange> changes;
+  changes.reserve(keys.size());
   for (const std::string& key : keys) changes.push_back(Writing(key, fmt::format("{:<{}}", key, size)));
   EXPECT_THAT(Batch(cluster.user(), std::move(changes)), testing::Each(absl::OkStatus()));
 }

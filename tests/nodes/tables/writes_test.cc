@@ -27,6 +27,7 @@ TEST(Batches, EachChangeLandsOnceThroughLostRepliesAndACrash) {
   Cluster cluster;
   ASSERT_OK(cluster.Create(kT, KeysOf(1, 10)));
   std::vector<RowChange> changes;
+  changes.reserve(200);
   for (int i = 0; i < 200; ++i) changes.push_back({.row = KeyOf(i % 10), .mutations = {Increment{kF, "", 1}}});
   Tap<client::BatchRequest> batches(cluster);
   batches.on_reply = DropEveryOther();
