@@ -72,7 +72,8 @@ TEST(HistoryFile, BadLineGetsItsFileLineAndCause) {
       {std::string("\xff\xfe{\0", 4), "UTF-16"},
   };
   for (const auto& [line, cause] : cases) {
-    EXPECT_THAT(Reread((kReadLine + "\n\n").append(line)), AllOf(::testing::StartsWith("h.jsonl:3: "), HasSubstr(cause)));
+    EXPECT_THAT(Reread((kReadLine + "\n\n").append(line)),
+                AllOf(::testing::StartsWith("h.jsonl:3: "), HasSubstr(cause)));
   }
 }
 
