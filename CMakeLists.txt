@@ -32,6 +32,12 @@ endif()
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
+# The simulator needs no gRPC. Left unset, this follows whether the machine has it.
+if(NOT DEFINED TABLETOP_SERVERS)
+  find_path(TABLETOP_GRPC_HEADERS grpcpp/grpcpp.h NO_CACHE)
+  set(TABLETOP_SERVERS ${TABLETOP_GRPC_HEADERS})
+endif()
+
 # What all code that includes Tabletop's headers must be built with.
 add_library(tabletop_options INTERFACE)
 target_include_directories(tabletop_options INTERFACE ${PROJECT_SOURCE_DIR})
@@ -72,6 +78,15 @@ function(tabletop_test name)
   # Suites named Large... work at full size, which the sanitizers would take too long over.
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 --gtest_filter=-$<$<BOOL:${TABLETOP_SANITIZE}>:Large*>)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
+endfunction()
+
+# tabletop_program_test(NAME): the current folder's *.test.js, which drive the built programs from Node.js.
+# Google's client is told not to look for credentials or a metadata server.
+function(tabletop_program_test name)
+  file(GLOB scripts CONFIGURE_DEPENDS *.test.js)
+  add_test(NAME ${name} COMMAND node --test --test-reporter=spec ${scripts})
+  set_tests_properties(${name} PROPERTIES LABELS programs TIMEOUT 900 ENVIRONMENT
+    "TABLETOP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};NO_GCE_CHECK=true;METADATA_SERVER_DETECTION=none")
 endfunction()
 
 set(layers engine nodes sim faults scenarios)

@@ -58,8 +58,15 @@ class LinuxEnv final : public Env, public Process {
     return outcome_;
   }
 
+  void Post(std::function<void()> work) override {
+    asio::post(io_, [this, work = std::move(work)] {
+      work();
+      Turn();
+    });
+  }
+
   void RequestStop() override {
-    PostTurn([this] { stop_requested().Raise(); });
+    Post([this] { stop_requested().Raise(); });
   }
 
   // Unlike CLOCK_MONOTONIC, this counts the time that the machine spends suspended, as a lease must.
@@ -115,16 +122,9 @@ class LinuxEnv final : public Env, public Process {
     });
   }
 
-  void PostTurn(std::function<void()> first) {
-    asio::post(io_, [this, first = std::move(first)] {
-      first();
-      Turn();
-    });
-  }
-
   Workers WorkersOn(asio::thread_pool& pool) {
     return {*this, [&pool](std::function<void()> job) { asio::post(pool, std::move(job)); },
-            [this](std::function<void()> finish) { PostTurn(std::move(finish)); }};
+            [this](std::function<void()> finish) { Post(std::move(finish)); }};
   }
 
   asio::io_context io_{1};

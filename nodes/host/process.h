@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -26,6 +27,8 @@ class Process {
   virtual Address address() const = 0;
   // Call it once. OK when the program ends; ABORTED, with the reason, when it calls Exit.
   virtual absl::Status Run(const Program& program) = 0;
+  // Runs `work` on the loop, at the start of a turn, unless the program ends first. Any thread may call it.
+  virtual void Post(std::function<void()> work) = 0;
   // Does what SIGTERM does. Any thread may call it.
   virtual void RequestStop() = 0;
 };

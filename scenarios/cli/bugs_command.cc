@@ -2,10 +2,10 @@
 
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "faults/bugs.h"
 #include "scenarios/cli/command.h"
 #include "scenarios/report/json.h"
-#include "scenarios/report/text.h"
 
 namespace tabletop::cli {
 namespace {
@@ -26,7 +26,7 @@ class BugsCommand : public Command {
     std::string_view part;
     for (const faults::Bug& bug : bugs) {
       if (std::exchange(part, bug.part) != bug.part) text += fmt::format("{}\n", bug.part);
-      text += report::Paragraph(fmt::format("  {:<36} ", bug.name), bug.summary);
+      text += Paragraph(fmt::format("  {:<36} ", bug.name), bug.summary);
     }
     return text;
   }

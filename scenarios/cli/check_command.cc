@@ -1,9 +1,9 @@
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "scenarios/cli/command.h"
 #include "scenarios/history/history_file.h"
 #include "scenarios/history/verdict.h"
-#include "scenarios/report/text.h"
 
 namespace tabletop::cli {
 namespace {
@@ -17,7 +17,7 @@ class CheckCommand : public Command {
   absl::StatusOr<Exit> Execute(const Console& console) override {
     ASSIGN_OR_RETURN(std::vector<history::Operation> operations, history::ReadFile(path_));
     const history::Verdict verdict = history::CheckHistory(std::move(operations));
-    console.out << report::Printable(verdict.Explain()) << '\n';
+    console.out << Printable(verdict.Explain()) << '\n';
     return verdict.linearizable() ? Exit::kPassed : Exit::kFailed;
   }
 

@@ -1,9 +1,9 @@
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
 #include "scenarios/cli/search_arguments.h"
-#include "scenarios/report/text.h"
 #include "scenarios/search/output/json.h"
 #include "scenarios/search/output/prose.h"
 
@@ -30,7 +30,7 @@ class CompareCommand : public Command {
 
     ProgressLine bar(console);
     const auto progress = [&](uint64_t done) {
-      bar.Show(static_cast<double>(done) / seeds.size(), report::Counted(done, "seed"));
+      bar.Show(static_cast<double>(done) / seeds.size(), Counted(done, "seed"));
     };
     search::Lab lab(pool);
     ASSIGN_OR_RETURN(const search::Comparison comparison, search::Compare(lab, {first, second}, seeds, progress));

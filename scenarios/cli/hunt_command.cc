@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "faults/bugs.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/search_arguments.h"
-#include "scenarios/report/text.h"
 #include "scenarios/search/output/json.h"
 #include "scenarios/search/output/prose.h"
 #include "scenarios/search/random_scenario.h"
@@ -37,7 +37,7 @@ class HuntCommand : public Command {
     std::vector<search::Catch> catches;
     options.progress = [&](const search::Catch& caught) {
       bar.Show(static_cast<double>(catches.size()) / bugs_.size(),
-               fmt::format("{}, {}", caught.bug, report::Counted(caught.seeds, "seed")));
+               fmt::format("{}, {}", caught.bug, Counted(caught.seeds, "seed")));
     };
     for (const std::string& bug : bugs_) {
       absl::StatusOr<search::Catch> caught = search::Hunt(lab, search::RandomOutline(), bug, options);

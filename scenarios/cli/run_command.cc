@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "engine/console/text.h"
 #include "scenarios/cli/command.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
 #include "scenarios/report/json.h"
 #include "scenarios/report/story.h"
-#include "scenarios/report/text.h"
 #include "scenarios/runner/run.h"
 #include "scenarios/search/random_scenario.h"
 
@@ -100,7 +100,7 @@ class RunCommand : public Command {
         return line.Show(0, "booting and loading tables");
       case runner::Progress::Stage::kRunning:
         return line.Show(Seconds(progress.elapsed) / Seconds(duration),
-                         fmt::format("{} of {}", report::Rounded(progress.elapsed), report::Rounded(duration)));
+                         fmt::format("{} of {}", Rounded(progress.elapsed), Rounded(duration)));
       case runner::Progress::Stage::kRecovering:
         return line.Show(1, "recovering and reading every row back");
     }

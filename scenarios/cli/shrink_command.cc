@@ -2,10 +2,10 @@
 
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
 #include "scenarios/cli/search_arguments.h"
-#include "scenarios/report/text.h"
 #include "scenarios/search/output/json.h"
 #include "scenarios/search/output/prose.h"
 #include "scenarios/spec/scenario_file.h"
@@ -43,7 +43,7 @@ class ShrinkCommand : public Command {
     ASSIGN_OR_RETURN(const search::Shrunk shrunk, search::Shrink(lab, scenario, options));
     bar.Clear();
 
-    const std::string replay = report::Printable(fmt::format("Replay:    tabletop run {}\n", ShellWord(file_)));
+    const std::string replay = Printable(fmt::format("Replay:    tabletop run {}\n", ShellWord(file_)));
     console.out << (json_ ? search::ToJson(shrunk, file_) : search::Tell(shrunk) + replay);
     return Exit::kPassed;
   }

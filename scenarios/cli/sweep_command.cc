@@ -2,10 +2,10 @@
 
 #include <ostream>
 
+#include "engine/console/text.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
 #include "scenarios/cli/search_arguments.h"
-#include "scenarios/report/text.h"
 #include "scenarios/search/output/json.h"
 #include "scenarios/search/output/prose.h"
 #include "scenarios/search/random_scenario.h"
@@ -45,7 +45,7 @@ class SweepCommand : public Command {
       }
       bar.Show(std::max(static_cast<double>(summary.seeds) / options.seeds.size(),
                         Seconds(summary.wall) / Seconds(options.time_limit)),
-               fmt::format("{}, {} failed", report::Counted(summary.seeds, "seed"), summary.failures.size()));
+               fmt::format("{}, {} failed", Counted(summary.seeds, "seed"), summary.failures.size()));
       return console.out.good();
     };
     search::Lab lab(pool);
@@ -73,12 +73,11 @@ class SweepCommand : public Command {
     if (summary.failures.empty()) return "";
     const auto& [seed, check, detail, file] = summary.failures.front();
     if (check == search::kDeterminismCheck) {
-      return report::Printable(
-          fmt::format("Replay:    tabletop sweep {} --seeds {} --twice-every 1\n", ShellWord(file), seed));
+      return Printable(fmt::format("Replay:    tabletop sweep {} --seeds {} --twice-every 1\n", ShellWord(file), seed));
     }
     const std::string small = file.substr(0, file.rfind(".toml")) + "-small.toml";
-    return report::Printable(fmt::format("Replay:    tabletop run {0}\nShrink:    tabletop shrink {0} --out {1}\n",
-                                         ShellWord(file), ShellWord(small)));
+    return Printable(fmt::format("Replay:    tabletop run {0}\nShrink:    tabletop shrink {0} --out {1}\n",
+                                 ShellWord(file), ShellWord(small)));
   }
 
   std::optional<std::string> scenario_;

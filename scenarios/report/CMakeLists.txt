@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-tabletop_library(report tabletop::runner nlohmann_json::nlohmann_json)
+tabletop_library(report tabletop::console tabletop::runner nlohmann_json::nlohmann_json)

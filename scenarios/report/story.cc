@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "scenarios/report/text.h"
+#include "engine/console/text.h"
 
 namespace tabletop::report {
 namespace {

@@ -1,5 +1,4 @@
-find_package(tomlplusplus REQUIRED)
-tabletop_library(spec tabletop::faults tabletop::roles tabletop::workloads tomlplusplus::tomlplusplus)
+tabletop_library(spec tabletop::document tabletop::faults tabletop::roles tabletop::workloads)
 
 # The shipped scenarios become string literals, so that the program finds them from any directory.
 file(GLOB files CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../*.toml)

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "scenarios/spec/document.h"
+#include "engine/document/document.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::spec {
@@ -22,11 +22,11 @@ std::string Table(std::string_view header, const std::string& lines) {
 std::string Literal(const std::string& text) {
   const double number = std::strtod(text.c_str(), nullptr);
   const bool bare = text == "true" || text == "false" || (std::abs(number) < 1e15 && fmt::to_string(number) == text);
-  return bare ? text : QuoteToml(text);
+  return bare ? text : document::QuoteToml(text);
 }
 
 std::string QuotedList(std::vector<std::string> items) {
-  for (std::string& item : items) item = QuoteToml(item);
+  for (std::string& item : items) item = document::QuoteToml(item);
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
@@ -45,13 +45,13 @@ std::string Changes(const std::vector<Setting>& keys, const std::vector<Setting>
 
 std::string FormatHead(Scenario& scenario) {
   std::string lines;
-  if (!scenario.description.empty()) lines += Line("description", QuoteToml(scenario.description));
+  if (!scenario.description.empty()) lines += Line("description", document::QuoteToml(scenario.description));
   if (!scenario.random.any() || scenario.pinned.contains("duration") || scenario.duration != Scenario().duration) {
-    lines += Line("duration", QuoteToml(FormatDuration(scenario.duration)));
+    lines += Line("duration", document::QuoteToml(FormatDuration(scenario.duration)));
   }
   const std::string seed = std::to_string(scenario.seed);
-  lines += Line("seed", scenario.seed <= INT64_MAX ? seed : QuoteToml(seed));  // TOML's integers are signed.
-  if (!scenario.bug.empty()) lines += Line("bug", QuoteToml(scenario.bug));
+  lines += Line("seed", scenario.seed <= INT64_MAX ? seed : document::QuoteToml(seed));  // TOML's integers are signed.
+  if (!scenario.bug.empty()) lines += Line("bug", document::QuoteToml(scenario.bug));
 
   std::vector<std::string> random;
   for (const Setting& part : scenario.random.List()) {
@@ -77,13 +77,14 @@ std::string FormatCluster(Scenario& scenario) {
 
 std::string FormatNudges(const Scenario& scenario) {
   std::string lines;
-  for (const auto& [name, rate] : scenario.nudges) lines += Line(QuoteToml(name), fmt::to_string(rate));
+  for (const auto& [name, rate] : scenario.nudges) lines += Line(document::QuoteToml(name), fmt::to_string(rate));
   return lines;
 }
 
 std::string FormatWorkload(Workload& workload, const Scenario& scenario) {
   const std::unique_ptr<workloads::Workload> defaults = *workloads::Make(workload->kind());
-  return Line("kind", QuoteToml(workload->kind())) + Changes(workload->List(), defaults->List(), "workload", scenario);
+  return Line("kind", document::QuoteToml(workload->kind())) +
+         Changes(workload->List(), defaults->List(), "workload", scenario);
 }
 
 std::string FormatFault(const faults::Fault& fault) {
@@ -92,7 +93,7 @@ std::string FormatFault(const faults::Fault& fault) {
     if (HoldsTargets(entry.key) && entry.value.find(',') != std::string::npos) {
       lines += Line(entry.key, QuotedList(absl::StrSplit(entry.value, absl::ByAnyChar(", "), absl::SkipEmpty())));
     } else {
-      lines += Line(entry.key, entry.quoted ? QuoteToml(entry.value) : entry.value);
+      lines += Line(entry.key, entry.quoted ? document::QuoteToml(entry.value) : entry.value);
     }
   }
   return lines;
@@ -100,7 +101,7 @@ std::string FormatFault(const faults::Fault& fault) {
 
 std::string FormatExpectations(const Expectations& expect) {
   std::string lines;
-  if (expect.writes_from > 0s) lines += Line("writes_from", QuoteToml(FormatDuration(expect.writes_from)));
+  if (expect.writes_from > 0s) lines += Line("writes_from", document::QuoteToml(FormatDuration(expect.writes_from)));
   for (const Bound& bound : expect.bounds) {
     lines += Line(bound.key(), Literal(FormatFigure(FindFigure(bound.figure)->unit, bound.value)));
   }

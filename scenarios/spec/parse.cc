@@ -4,71 +4,14 @@
 
 #include <algorithm>
 
-#include "scenarios/spec/document.h"
+#include "engine/document/keys.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::spec {
 namespace {
 
-using Names = std::vector<std::string_view>;
-
-// `status`, as an error in the value of `node`.
-absl::Status About(const Node& node, const absl::Status& status) {
-  return status.ok() ? status : node.Error(fmt::format("{}: {}", node.key, MessageOf(status)));
-}
-
-// The same, for a message that names its key already.
-absl::Status At(const Node& node, const absl::Status& status) {
-  return status.ok() ? status : node.Error(MessageOf(status));
-}
-
-absl::StatusOr<std::string> ValueOf(const Node& node) {
-  if (node.shape == Node::Shape::kValue) return node.text;
-  return node.Error(fmt::format("{:?} takes a single value, not a {}", node.key,
-                                node.shape == Node::Shape::kList ? "list" : "table"));
-}
-
-// A single value stands for a list of one.
-absl::StatusOr<std::vector<std::string>> ValuesOf(const Node& node) {
-  if (node.shape == Node::Shape::kValue) return std::vector{node.text};
-  std::vector<std::string> values;
-  for (const Node& item : node.children) {
-    if (node.shape != Node::Shape::kList || item.shape != Node::Shape::kValue) {
-      return node.Error(fmt::format("{:?} takes a list of values, like [a, b]", node.key));
-    }
-    values.push_back(item.text);
-  }
-  return values;
-}
-
-absl::Status ExpectTable(const Node& node) {
-  if (node.shape == Node::Shape::kTable) return absl::OkStatus();
-  return node.Error(fmt::format("{0} must be a table; start it with the line [{0}]", node.key));
-}
-
-absl::Status ExpectTables(const Node& node) {
-  const auto is_table = [](const Node& item) { return item.shape == Node::Shape::kTable; };
-  if (node.shape == Node::Shape::kList && std::ranges::all_of(node.children, is_table)) return absl::OkStatus();
-  return node.Error(
-      fmt::format("{0} must be a list of tables; start each with the line [[{0}]], or set {0}.0.KEY", node.key));
-}
-
-Names NamesOf(const std::vector<Setting>& keys, Names others = {}) {
-  for (const Setting& key : keys) others.push_back(key.name);
-  return others;
-}
-
-absl::Status UnknownKey(const Node& node, std::string_view where, const Names& known) {
-  return node.Error(fmt::format("unknown key {:?} {}{}", node.key, where, Suggest(node.key, known)));
-}
-
-// Sets whichever of `keys` the node names. `others` are the table's remaining keys, for the suggestion.
-absl::Status ReadKey(const Node& node, std::string_view where, const std::vector<Setting>& keys, Names others = {}) {
-  const auto key = std::ranges::find(keys, node.key, &Setting::name);
-  if (key == keys.end()) return UnknownKey(node, where, NamesOf(keys, std::move(others)));
-  ASSIGN_OR_RETURN(const std::string text, ValueOf(node));
-  return About(node, key->Parse(text));
-}
+using document::Names;
+using document::Node;
 
 absl::StatusOr<std::vector<uint32_t>> ReadNumbers(const Node& node) {
   ASSIGN_OR_RETURN(const std::vector<std::string> values, ValuesOf(node));
@@ -220,7 +163,7 @@ absl::Status ReadRandomParts(const Node& node, Scenario& scenario) {
   for (const std::string& name : names) {
     const auto part = std::ranges::find(parts, name, &Setting::name);
     if (part == parts.end()) {
-      return node.Error(fmt::format("random: unknown part {:?}{}", name, Suggest(name, NamesOf(parts))));
+      return node.Error(fmt::format("random: unknown part {:?}{}", name, Suggest(name, document::NamesOf(parts))));
     }
     *std::get<bool*>(part->slot) = true;
   }
@@ -268,7 +211,7 @@ absl::StatusOr<Scenario> Parse(std::string_view text, std::string_view file_name
     return Node{.place = std::string(file_name)}.Error("the file is larger than the limit of " +
                                                        FormatBytes(kMaxFileSize));
   }
-  ASSIGN_OR_RETURN(Node root, ParseDocument(text, file_name));
+  ASSIGN_OR_RETURN(Node root, document::Parse(text, file_name));
   for (const std::string& assignment : overrides) RETURN_IF_ERROR(Override(root, assignment));
   ASSIGN_OR_RETURN(Scenario scenario, ReadScenario(root));
 

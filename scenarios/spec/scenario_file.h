@@ -25,4 +25,7 @@ std::string Format(Scenario scenario);
 // Writes Format's text to `path`.
 absl::Status Save(const Scenario& scenario, const std::string& path);
 
+// Whether a key of [[fault]] may be a list.
+inline bool HoldsTargets(std::string_view key) { return key == "target" || key == "peer"; }
+
 }  // namespace tabletop::spec

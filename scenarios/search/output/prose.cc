@@ -7,19 +7,16 @@
 #include <cmath>
 #include <set>
 
-#include "scenarios/report/text.h"
+#include "engine/console/text.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::search {
 namespace {
 
-using report::Counted;
-using report::Grouped;
-using report::Rounded;
 using Cells = std::vector<std::string>;
 
 std::string Labelled(std::string_view label, std::string_view text) {
-  return report::Paragraph(fmt::format("{:<11}", fmt::format("{}:", label)), text);
+  return Paragraph(fmt::format("{:<11}", fmt::format("{}:", label)), text);
 }
 
 // The first `most` of them, and how many more there are.
@@ -29,14 +26,14 @@ std::string Some(std::vector<std::string> items, size_t most) {
     items.resize(most);
     items.push_back(Grouped(others) + " more");
   }
-  return report::Listed(items);
+  return Listed(items);
 }
 
 std::string OneLine(std::string text) {
   constexpr size_t kLongest = 200;
   absl::RemoveExtraAsciiWhitespace(&text);
   std::ranges::replace(text, '\n', ' ');
-  return report::Printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
+  return Printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
 }
 
 // The first of `rows` is the heading.
@@ -147,16 +144,15 @@ std::string Tell(const Size& size) {
 }
 
 std::string Tell(const Shrunk& shrunk) {
-  return report::Printable(spec::Format(shrunk.best.scenario)) + '\n' + Labelled("Before", Tell(shrunk.original)) +
+  return Printable(spec::Format(shrunk.best.scenario)) + '\n' + Labelled("Before", Tell(shrunk.original)) +
          Labelled("After", Tell(SizeOf(shrunk.best.scenario))) +
          Labelled("Took", fmt::format("{} in {}{}", Counted(shrunk.runs, "run"), Rounded(shrunk.wall),
                                       shrunk.complete ? "" : "; shrinking it again may cut more")) +
-         Labelled("Fails",
-                  report::Printable(shrunk.check + ": " + FindFailure(shrunk.best.result, shrunk.check)->detail));
+         Labelled("Fails", Printable(shrunk.check + ": " + FindFailure(shrunk.best.result, shrunk.check)->detail));
 }
 
 std::string Tell(const Comparison& comparison, const std::array<std::string, 2>& names) {
-  std::string text = Labelled("First", report::Printable(names[0])) + Labelled("Second", report::Printable(names[1]));
+  std::string text = Labelled("First", Printable(names[0])) + Labelled("Second", Printable(names[1]));
   text += Labelled("Ran",
                    fmt::format("{}{}; faults struck both at the same times in {}", Counted(comparison.seeds, "seed"),
                                comparison.interrupted ? " until interrupted" : "", Grouped(comparison.same_incidents)));

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scenarios/report/text.h"
+#include "engine/console/text.h"
 
 namespace tabletop::report {
 namespace {

@@ -150,7 +150,7 @@ TEST(ScenarioFile, OverrideIsTheSameAsAnEdit) {
 TEST(ScenarioFile, ErrorInAnOverrideNamesIt) {
   EXPECT_THAT(Read(kSample, {"cluster.pdu=5"}), IsError("--set cluster.pdu=5", R"("pdus"?)"));
   EXPECT_THAT(Read(kSample, {"pdus"}), IsError("--set pdus", "KEY=VALUE"));
-  EXPECT_THAT(Read(kSample, {"workload.2.rate=1"}), IsError("--set workload.2.rate=1", "the scenario has 1"));
+  EXPECT_THAT(Read(kSample, {"workload.2.rate=1"}), IsError("--set workload.2.rate=1", "the file has 1"));
   EXPECT_THAT(Read(kSample, {"seed.x=1"}), IsError("--set seed.x=1", "not a table"));
   EXPECT_THAT(Read(kSample, {"cluster.pdus=1"}), IsError("a.toml:20", "(with --set cluster.pdus=1)"));
 }

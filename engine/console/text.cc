@@ -1,10 +1,10 @@
-#include "scenarios/report/text.h"
+#include "engine/console/text.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-namespace tabletop::report {
+namespace tabletop {
 namespace {
 
 constexpr size_t kScreenWidth = 100;
@@ -72,4 +72,4 @@ std::string Paragraph(std::string_view label, std::string_view text) {
   return fmt::format("{}{}\n", label, fmt::join(lines, "\n" + std::string(label.size(), ' ')));
 }
 
-}  // namespace tabletop::report
+}  // namespace tabletop

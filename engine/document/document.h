@@ -7,7 +7,7 @@
 
 #include "engine/runtime/status.h"
 
-namespace tabletop::spec {
+namespace tabletop::document {
 
 struct Node {
   enum class Shape { kValue, kList, kTable };
@@ -26,16 +26,13 @@ struct Node {
   absl::Status Error(std::string_view message) const;
 };
 
-absl::StatusOr<Node> ParseDocument(std::string_view text, std::string_view file_name);
+absl::StatusOr<Node> Parse(std::string_view text, std::string_view file_name);
 
 // Applies "KEY=VALUE". A value in quotes or brackets is TOML, and any other is bare text. The index one past the end of
 // a list adds to it.
 absl::Status Override(Node& root, std::string_view assignment);
 
-// Whether a key of [[fault]] may be a list.
-inline bool HoldsTargets(std::string_view key) { return key == "target" || key == "peer"; }
-
 // `text` as a TOML string.
 std::string QuoteToml(std::string_view text);
 
-}  // namespace tabletop::spec
+}  // namespace tabletop::document

@@ -1,4 +1,4 @@
-#include "scenarios/spec/document.h"
+#include "engine/document/document.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -9,10 +9,10 @@
 #include <functional>
 #include <sstream>
 
-namespace tabletop::spec {
+namespace tabletop::document {
 namespace {
 
-// Far deeper than any scenario, and far too shallow to exhaust the stack.
+// Far deeper than any real file, and far too shallow to exhaust the stack.
 constexpr size_t kMaxDepth = 16;
 // toml++ nests a table for each dot of a key, with no bound of its own.
 constexpr ptrdiff_t kMaxDotsInLine = 1000;
@@ -84,7 +84,7 @@ absl::StatusOr<Node*> Descend(Node& parent, const std::string& key, const std::s
 
   if (parent.children.empty() && !parent.key.empty() && IsIndex(key)) parent.shape = Node::Shape::kList;
   if (parent.shape == Node::Shape::kList && key != std::to_string(parent.children.size())) {
-    return added.Error(fmt::format("there is no {0}.{1}; the scenario has {2}, numbered from 0, and {0}.{2} adds one",
+    return added.Error(fmt::format("there is no {0}.{1}; the file has {2}, numbered from 0, and {0}.{2} adds one",
                                    parent.key, key, parent.children.size()));
   }
   return &parent.children.emplace_back(added);
@@ -108,7 +108,7 @@ absl::Status Node::Error(std::string_view message) const {
   return absl::InvalidArgumentError(fmt::format("{}: {}", place, message));
 }
 
-absl::StatusOr<Node> ParseDocument(std::string_view text, std::string_view file_name) {
+absl::StatusOr<Node> Parse(std::string_view text, std::string_view file_name) {
   return ParseToml(text, [file_name](const toml::source_region& source) {
     return fmt::format("{}:{}", file_name, std::max(source.begin.line, 1U));
   });
@@ -135,4 +135,4 @@ absl::Status Override(Node& root, std::string_view assignment) {
 
 std::string QuoteToml(std::string_view text) { return Print(toml::value<std::string>(text)); }
 
-}  // namespace tabletop::spec
+}  // namespace tabletop::document

@@ -8,7 +8,7 @@
 
 #include "engine/runtime/units.h"
 
-namespace tabletop::report {
+namespace tabletop {
 
 // "1,520,331".
 std::string Grouped(int64_t number);
@@ -24,4 +24,4 @@ std::string Printable(std::string_view text);
 // newline.
 std::string Paragraph(std::string_view label, std::string_view text);
 
-}  // namespace tabletop::report
+}  // namespace tabletop
