@@ -1,0 +1,42 @@
+// The Cloud Bigtable v2 API over gRPC, as a translation onto the client library. A gateway keeps nothing but caches, so
+// any number can serve one cluster.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/rpc/endpoint.h"
+#include "nodes/client/client.h"
+
+namespace tabletop::gateway {
+
+// PEM files. When they change, new connections get the new certificate within a few seconds.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+};
+
+struct Options {
+  client::Config cluster;
+  // Runs work on the Env's loop, in the order given, as host::Process::Post does. gRPC's threads call it.
+  std::function<void(std::function<void()>)> post;
+
+  std::string address = "127.0.0.1:8086";  // Port 0 takes any free one.
+  std::optional<TlsFiles> tls;
+  // The principal that a bearer token stands for, or nothing if the token is not valid. It is called on the loop, at
+  // the start of every call. Without it no token is asked for, and every caller is `cluster.principal`.
+  std::function<std::optional<std::string>(std::string_view token)> authenticate;
+
+  // Called on the loop, once, when the port is open.
+  std::function<void(uint16_t port)> listening;
+};
+
+// Waits until the cluster can serve, opens the port, and answers calls until the Env is asked to stop. It then gives
+// the calls in progress a moment to finish. It fails if the port is taken, or the TLS files cannot be used. Cancelling
+// it closes the port and every connection.
+Task<absl::Status> Serve(rpc::Endpoint& endpoint, Options options);
+
+}  // namespace tabletop::gateway
