@@ -57,8 +57,8 @@ void Deploy(sim::Simulator& simulator, const spec::Seats& seats, const roles::Cl
   };
 
   for (sim::MachineIndex machine = 0; machine < simulator.topology().machines(); ++machine) {
-    add(machine, roles::Role::kChunkserver, 0);
-    add(machine, roles::Role::kTabletServer, 0);
+    if (!seats.file_master.empty()) add(machine, roles::Role::kChunkserver, 0);
+    if (!seats.master.empty()) add(machine, roles::Role::kTabletServer, 0);
   }
   fill(seats.lock, roles::Role::kLock);
   fill(seats.file_master, roles::Role::kFileMaster);

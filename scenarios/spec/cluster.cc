@@ -7,7 +7,8 @@ namespace tabletop::spec {
 std::vector<Setting> Cluster::List() {
   std::vector<Setting> keys = {{"pdus", Bounded{&pdus, 1, kMaxMachines}},
                                {"racks_per_pdu", Bounded{&racks_per_pdu, 1, kMaxMachines}},
-                               {"machines_per_rack", Bounded{&machines_per_rack, 1, kMaxMachines}}};
+                               {"machines_per_rack", Bounded{&machines_per_rack, 1, kMaxMachines}},
+                               {"services", Choice{&services, {"all", "lock", "files", "lock-and-files"}}}};
   for (Setting& key : hardware.List()) keys.push_back(std::move(key));
   return keys;
 }
@@ -32,6 +33,9 @@ Seats Cluster::Place() const {
     if (chosen.empty()) chosen = sim::Spread(layout, key.usual_count, busy);
     busy.insert(busy.end(), chosen.begin(), chosen.end());
   }
+  if (!has_lock_cell()) placed.lock.clear();
+  if (!has_file_service()) placed.file_master.clear();
+  if (!has_tables()) placed.master.clear();
   return placed;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace tabletop::spec {
 inline constexpr int64_t kMaxMachines = 20'000;
 inline constexpr size_t kMaxSeats = 9;  // For each role.
 
-// The machine of each seat of the roles that have several. Every machine also runs a chunkserver and a tablet server.
+// The machine of each seat of the roles that have several. A role whose service does not run has no seats.
 struct Seats {
   std::vector<sim::MachineIndex> lock;
   std::vector<sim::MachineIndex> file_master;
@@ -42,9 +43,15 @@ struct Cluster {
   // A role with no machines listed is spread over the failure domains.
   Seats seats;
   sim::Hardware hardware;
+  // "all", or what runs without tables: "lock", "files" or "lock-and-files".
+  std::string services = "all";
 
   // The keys that are not lists.
   std::vector<Setting> List();
+
+  bool has_lock_cell() const { return services != "files"; }
+  bool has_file_service() const { return services != "lock"; }
+  bool has_tables() const { return services == "all"; }
 
   int64_t machines() const;
   // These two need a valid scenario.
