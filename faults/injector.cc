@@ -32,25 +32,66 @@ class Injector::Conductor : private sim::Observer {
 
   const Stage& stage() const { return stage_; }
   const std::vector<Strike>& strikes() const { return strikes_; }
+  const RoleTracker& roles() const { return roles_; }
+  void KeepNoRecord() { recording_ = false; }
+
+  std::vector<Strike> InForce() const {
+    std::vector<Strike> strikes;
+    strikes.reserve(in_force_.size());
+    for (const auto& [number, ongoing] : in_force_) strikes.push_back(ongoing.strike);
+    return strikes;
+  }
+
+  std::vector<Fault> Unfinished() const {
+    std::vector<Fault> faults;
+    for (const Plan& plan : plans_) {
+      if (plan.arrivals.running() > 0) faults.push_back(plan.fault);
+    }
+    return faults;
+  }
 
   void Start(std::vector<Fault> faults) {
     NameFaults(faults);
-    if (std::ranges::any_of(faults, AimsAtLoad)) scope_.Spawn(SampleLoad());
+    if (sampler_.running() == 0 && std::ranges::any_of(faults, AimsAtLoad)) sampler_.Spawn(SampleLoad());
     for (Fault& fault : faults) {
       TT_CHECK(FindKind(fault.kind) != nullptr && !fault.Review(stage_.simulator.topology()));
-      scope_.Spawn(Arrive(faults_.emplace_back(std::move(fault))));
+      Plan& plan = plans_.emplace_back(std::move(fault), env_);
+      plan.arrivals.Spawn(Arrive(plan.fault));
     }
   }
 
   void LiftAll() {
-    scope_.Cancel();
-    watches_.clear();
-    while (!in_force_.empty()) Lift(in_force_.begin()->first);
+    sampler_.Cancel();
+    End([](const std::string& /*name*/) { return true; });
+  }
+
+  void End(const std::function<bool(const std::string& name)>& is_chosen) {
+    std::erase_if(watches_, [&](const Watch* watch) { return is_chosen(watch->fault.name); });
+    for (Plan& plan : plans_) {
+      if (is_chosen(plan.fault.name)) plan.arrivals.Cancel();
+    }
+    for (auto next = in_force_.begin(); next != in_force_.end();) {
+      const auto& [number, ongoing] = *next++;
+      if (is_chosen(ongoing.strike.name)) Lift(number);
+    }
   }
 
  private:
+  struct Plan {
+    Plan(Fault planned, Env& env) : fault(std::move(planned)), arrivals(env) {}
+
+    Fault fault;
+    Scope arrivals;
+  };
+
+  struct Ongoing {
+    Strike strike;
+    std::unique_ptr<Blow> blow;
+  };
+
   // A fault that is waiting for an event.
   struct Watch {
+    const Fault& fault;
     uint64_t event_type;
     std::string_view probe;
     int64_t to_skip;
@@ -79,7 +120,8 @@ class Injector::Conductor : private sim::Observer {
 
   Task<sim::MachineIndex> NextTrigger(const Fault& fault) {
     const bool probe = fault.on.starts_with(kProbePrefix);
-    Watch watch{.event_type = HashName(probe ? ProbeReached::kName : fault.on),
+    Watch watch{.fault = fault,
+                .event_type = HashName(probe ? ProbeReached::kName : fault.on),
                 .probe = probe ? std::string_view(fault.on).substr(kProbePrefix.size()) : "",
                 .to_skip = fault.skip,
                 .fired = Flag(env_)};
@@ -126,18 +168,20 @@ class Injector::Conductor : private sim::Observer {
     auto blow = std::make_unique<Blow>(stage_, fault, aim.machines, peers, random);
     if (kind.assess != nullptr && !stage_.ledger.Admit(kind.assess(*blow), fault.keep_budget)) return std::nullopt;
 
-    const uint64_t number = strikes_.size();
-    strikes_.push_back({fault.name, fault.kind, aim.drawn.Format(), aim.machines, env_.Now()});
-    env_.Emit(FaultStruck{number, fault.kind, strikes_.back().target, aim.machines});
-    kind.inflict(*(in_force_[number] = std::move(blow)));
+    const uint64_t number = struck_++;
+    const Ongoing& ongoing =
+        in_force_[number] = {{fault.name, fault.kind, aim.drawn.Format(), aim.machines, env_.Now()}, std::move(blow)};
+    if (recording_) strikes_.push_back(ongoing.strike);
+    env_.Emit(FaultStruck{number, fault.kind, ongoing.strike.target, aim.machines});
+    kind.inflict(*ongoing.blow);
     return number;
   }
 
   void Lift(uint64_t number) {
-    Strike& strike = strikes_[number];
-    strike.lifted_at = env_.Now();
-    env_.Emit(FaultLifted{number, strike.kind, strike.target});
-    in_force_.extract(number).mapped()->Lift();
+    const Ongoing ended = std::move(in_force_.extract(number).mapped());
+    if (number < strikes_.size()) strikes_[number].lifted_at = env_.Now();
+    env_.Emit(FaultLifted{number, ended.strike.kind, ended.strike.target});
+    ended.blow->Lift();
   }
 
   Task<> SampleLoad() {
@@ -169,11 +213,13 @@ class Injector::Conductor : private sim::Observer {
   Stage stage_;
   Env& env_ = stage_.simulator.director().env();
   RoleTracker roles_{stage_.simulator};
-  std::list<Fault> faults_;
   std::vector<Watch*> watches_;
   std::vector<Strike> strikes_;
-  std::map<uint64_t, std::unique_ptr<Blow>> in_force_;
-  Scope scope_{env_};
+  uint64_t struck_ = 0;
+  bool recording_ = true;
+  std::list<Plan> plans_;
+  std::map<uint64_t, Ongoing> in_force_;
+  Scope sampler_{env_};
 };
 
 Injector::Injector(sim::Simulator& simulator) : conductor_(std::make_unique<Conductor>(simulator)) {}
@@ -181,7 +227,14 @@ Injector::~Injector() = default;
 
 void Injector::Start(std::vector<Fault> faults) { conductor_->Start(std::move(faults)); }
 void Injector::LiftAll() { conductor_->LiftAll(); }
+void Injector::Lift(std::string_view name) {
+  conductor_->End([name](const std::string& other) { return other == name; });
+}
 
+std::vector<Strike> Injector::InForce() const { return conductor_->InForce(); }
+std::vector<Fault> Injector::Unfinished() const { return conductor_->Unfinished(); }
+void Injector::KeepNoRecord() { conductor_->KeepNoRecord(); }
+const RoleTracker& Injector::roles() const { return conductor_->roles(); }
 const std::vector<Strike>& Injector::strikes() const { return conductor_->strikes(); }
 uint64_t Injector::skipped() const { return conductor_->stage().ledger.skipped(); }
 const std::string& Injector::budget_excess() const { return conductor_->stage().ledger.excess(); }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "faults/fault.h"
+#include "faults/role_tracker.h"
 #include "sim/simulator.h"
 
 namespace tabletop::faults {
@@ -33,8 +34,18 @@ class Injector {
   void Start(std::vector<Fault> faults);
   // Ends every fault that is in force, and all that are yet to come. Damage to stored data stays.
   void LiftAll();
+  // Likewise, for the faults of that name.
+  void Lift(std::string_view name);
 
+  // Those in force, oldest first.
+  std::vector<Strike> InForce() const;
+  // The faults that have been started, and are in force or may yet strike.
+  std::vector<Fault> Unfinished() const;
+  // All so far, but for those since KeepNoRecord, which is for a run without end.
   const std::vector<Strike>& strikes() const;
+  void KeepNoRecord();
+  const RoleTracker& roles() const;
+
   // How many strikes and single damages were skipped to keep the budget.
   uint64_t skipped() const;
   bool beyond_budget() const { return !budget_excess().empty(); }

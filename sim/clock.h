@@ -7,6 +7,8 @@
 
 namespace tabletop::sim {
 
+inline constexpr WallTime kUsualWallStart{1'735'689'600s};  // 2025-01-01
+
 // One machine's two clocks, as functions of true time. All the arithmetic is exact, so the monotonic one never
 // retreats.
 class Clock {
@@ -33,14 +35,13 @@ class Clock {
  private:
   static constexpr int kRateBits = 40;
   static constexpr int64_t kTrueRate = int64_t{1} << kRateBits;
-  static constexpr WallTime kWallAtStart{1'735'689'600s};  // 2025-01-01
 
   Time anchor_;  // When the rate last changed.
   Time reading_at_anchor_;
   int64_t rate_ = kTrueRate;
   double natural_error_ = 0;
   int64_t drift_ppb_ = 0;
-  WallTime wall_origin_ = kWallAtStart;
+  WallTime wall_origin_ = kUsualWallStart;
 };
 
 }  // namespace tabletop::sim

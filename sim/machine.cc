@@ -19,6 +19,7 @@ Machine::Machine(Simulator& simulator, Kind kind, std::string name, Location loc
   if (kind != Kind::kDirector) {
     clock_ = Clock(Random(simulator.seed(), "clock/" + name_), simulator.hardware().clock_error);
   }
+  clock_.StepWall(simulator.wall_start() - kUsualWallStart);
 }
 
 Process* Machine::FindProcess(std::string_view name) const {

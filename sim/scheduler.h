@@ -21,6 +21,7 @@ class Scheduler {
   };
 
   Time now() const { return now_; }
+  Time next_due() const { return queue_.empty() ? kNever : queue_.top().due; }
 
   // Jobs due at the same time run in the order that they were added. There is no cancelling.
   void Add(Time due, Job& job) {

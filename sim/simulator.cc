@@ -4,8 +4,8 @@
 
 namespace tabletop::sim {
 
-Simulator::Simulator(uint64_t seed, Topology topology, const Hardware& hardware)
-    : seed_(seed), topology_(std::move(topology)), hardware_(hardware) {
+Simulator::Simulator(uint64_t seed, Topology topology, const Hardware& hardware, WallTime wall_start)
+    : seed_(seed), topology_(std::move(topology)), hardware_(hardware), wall_start_(wall_start) {
   for (MachineIndex index = 0; index < topology_.machines(); ++index) {
     AddMachine(Machine::Kind::kCluster, NameOf(index), topology_.LocationOf(index));
   }

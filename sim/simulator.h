@@ -25,7 +25,8 @@ namespace tabletop::sim {
 
 class Simulator {
  public:
-  Simulator(uint64_t seed, Topology topology, const Hardware& hardware = {});
+  // `wall_start` is what a true wall clock reads at Time{}.
+  Simulator(uint64_t seed, Topology topology, const Hardware& hardware = {}, WallTime wall_start = kUsualWallStart);
   Simulator(const Simulator&) = delete;
   // Destroys the coroutines that are left, and tells no observer.
   ~Simulator();
@@ -33,6 +34,7 @@ class Simulator {
   uint64_t seed() const { return seed_; }
   const Topology& topology() const { return topology_; }
   const Hardware& hardware() const { return hardware_; }
+  WallTime wall_start() const { return wall_start_; }
   Network& network() { return network_; }
 
   Machine& machine(MachineIndex index) const { return *machines_.at(index); }
@@ -54,6 +56,8 @@ class Simulator {
 
   // True time, which starts at Time{}.
   Time Now() const { return scheduler_.now(); }
+  // When the next step is due, or kNever. It may not count what the caller has woken since the simulator last ran.
+  Time NextDue() const { return scheduler_.next_due(); }
   // Cutting a run into slices of time does not change it.
   void RunUntil(Time end);
   void RunFor(Duration duration) { RunUntil(Now() + duration); }
@@ -81,6 +85,7 @@ class Simulator {
   uint64_t seed_;
   Topology topology_;
   Hardware hardware_;
+  WallTime wall_start_;
   Scheduler scheduler_;
   Recorder recorder_{scheduler_};
   Network network_{seed_, hardware_, scheduler_};
