@@ -41,8 +41,12 @@ class UntypedCall {
  private:
   friend class Endpoint;
 
+  void NoteEnd(absl::StatusCode outcome) const;
+
   Endpoint& endpoint_;
   CallId id_;
+  MethodId method_;
+  Time sent_;
   bool failed_ = false;
   Wait answered_;
 };
@@ -88,6 +92,7 @@ class Endpoint {
   struct Caller {
     Address address;
     Header request;
+    Time arrived;  // Set only if there is a CallMeter.
   };
   using Handler = std::function<void(const Caller&, std::string_view body)>;
 
@@ -95,6 +100,7 @@ class Endpoint {
   void Answer(const Caller& caller, std::string frame);
   void Refuse(const Caller& caller, const absl::Status& status);
   void Receive(Address from, std::string frame);
+  void NoteEnd(const Caller& caller, absl::StatusCode outcome);
 
   Env& env_;
   ClusterId cluster_;

@@ -115,34 +115,66 @@ void PutFields(auto& out, const T& value) {
   }
 }
 
+// Far deeper than any legal filter or rule, and far shallower than the stack.
+inline constexpr int kMaxDepth = 512;
+// Two bytes can stand for a large, empty item of a list. All the items decoded from N bytes may take no more memory
+// than kFreeRoom + N * kMaxSwelling.
+inline constexpr ByteCount kFreeRoom = 16 * kMiB;
+inline constexpr ByteCount kMaxSwelling = 32;
+
+// What one decoding may still spend.
+struct Budget {
+  struct TooDeep : protozero::exception {
+    const char* what() const noexcept override { return "it is nested too deeply"; }
+  };
+  struct TooLarge : protozero::exception {
+    const char* what() const noexcept override { return "it would take too much memory for its size"; }
+  };
+
+  void Descend() {
+    if (--depth < 0) throw TooDeep();
+  }
+  void Ascend() { ++depth; }
+  void Spend(ByteCount bytes) {
+    if (bytes > room) throw TooLarge();
+    room -= bytes;
+  }
+
+  ByteCount room;
+  int depth = kMaxDepth;
+};
+
 template <Nested T>
-void GetFields(protozero::pbf_reader in, T& value);
+void GetFields(protozero::pbf_reader in, T& value, Budget& budget);
 
 // Reads the field that `in` stands on. Like protozero, it throws on malformed input.
 template <typename T>
-void Get(protozero::pbf_reader& in, T& value) {
+void Get(protozero::pbf_reader& in, T& value, Budget& budget) {
   const auto expect = [&](WireType type) {
     if (in.wire_type() != type) throw protozero::unknown_pbf_wire_type_exception();
   };
+  if constexpr (fields::Repeated<T>) budget.Spend(sizeof(typename T::value_type));
   if constexpr (fields::Optional<T>) {
-    Get(in, value.emplace());
+    Get(in, value.emplace(), budget);
   } else if constexpr (fields::Bytes<T>) {
     expect(WireType::length_delimited);
     const protozero::data_view bytes = in.get_view();
     value.assign(bytes.data(), bytes.size());
   } else if constexpr (Nested<T>) {
     expect(WireType::length_delimited);
-    GetFields(in.get_message(), value);
+    budget.Descend();
+    GetFields(in.get_message(), value, budget);
+    budget.Ascend();
   } else if constexpr (requires { typename T::mapped_type; }) {
     std::pair<typename T::key_type, typename T::mapped_type> entry;
-    Get(in, entry);
+    Get(in, entry, budget);
     value.insert(value.end(), std::move(entry));
   } else if constexpr (requires { typename T::key_type; }) {
     typename T::key_type key{};
-    Get(in, key);
+    Get(in, key, budget);
     value.insert(value.end(), std::move(key));
   } else if constexpr (fields::Repeated<T>) {
-    Get(in, value.emplace_back());
+    Get(in, value.emplace_back(), budget);
   } else {
     expect(WireType::varint);
     value = FromWord<T>(in.get_uint64());
@@ -150,15 +182,15 @@ void Get(protozero::pbf_reader& in, T& value) {
 }
 
 template <Nested T>
-void GetFields(protozero::pbf_reader in, T& value) {
+void GetFields(protozero::pbf_reader in, T& value, Budget& budget) {
   const auto get_one_of = [&](auto&... field) {
     [[maybe_unused]] uint32_t number = 0;
-    if (!((in.tag() == ++number && (Get(in, field), true)) || ...)) in.skip();
+    if (!((in.tag() == ++number && (Get(in, field, budget), true)) || ...)) in.skip();
   };
   while (in.next()) {
     if constexpr (fields::Variant<T>) {
       const bool known = [&]<size_t... Index>(std::index_sequence<Index...>) {
-        return ((in.tag() == Index + 1 && (Get(in, value.template emplace<Index>()), true)) || ...);
+        return ((in.tag() == Index + 1 && (Get(in, value.template emplace<Index>(), budget), true)) || ...);
       }(std::make_index_sequence<std::variant_size_v<T>>());
       if (!known) throw protozero::invalid_tag_exception();
     } else if constexpr (fields::Pair<T>) {
@@ -187,12 +219,14 @@ std::string Encode(const T& value) {
   return bytes;
 }
 
-// DATA_LOSS if `bytes` are malformed. Fields that T does not know are skipped, and absent ones keep their defaults.
+// DATA_LOSS if `bytes` are malformed, nest too deeply or would swell too far. Fields that T does not know are skipped,
+// and absent ones keep their defaults.
 template <codec::Nested T>
 absl::StatusOr<T> Decode(std::string_view bytes) {
   absl::StatusOr<T> value(absl::in_place);
+  codec::Budget budget{.room = codec::kFreeRoom + bytes.size() * codec::kMaxSwelling};
   try {
-    codec::GetFields(protozero::pbf_reader(bytes.data(), bytes.size()), *value);
+    codec::GetFields(protozero::pbf_reader(bytes.data(), bytes.size()), *value, budget);
   } catch (const protozero::exception& error) {
     value = absl::DataLossError(error.what());
   }

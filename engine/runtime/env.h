@@ -17,6 +17,15 @@ namespace tabletop {
 // Room for the data model's largest change, or row, with its framing.
 inline constexpr ByteCount kMaxMessageSize = 272 * kMiB;
 
+// Takes note of each RPC as it ends. Calls are too many to be events, so only a world that keeps metrics has one.
+class CallMeter {
+ public:
+  enum class Side { kCaller, kServer };
+
+  virtual ~CallMeter() = default;
+  virtual void Note(Side side, uint32_t method, absl::StatusCode outcome, Duration took) = 0;
+};
+
 // All that one run of one process knows of the world, be that the simulator or Linux. The monotonic clock and timers
 // come from Loop.
 class Env : public Loop {
@@ -46,6 +55,9 @@ class Env : public Loop {
     Record(Event(event));
   }
 
+  // May be null.
+  CallMeter* call_meter() const { return call_meter_; }
+
   // Raised when the process is asked to finish in good order, as by SIGTERM. It will be killed if it takes too long.
   Flag& stop_requested() { return stop_requested_; }
 
@@ -65,12 +77,15 @@ class Env : public Loop {
     if (receiver_ && !halted()) receiver_(from, std::move(message));
   }
 
+  void SetCallMeter(CallMeter* meter) { call_meter_ = meter; }
+
  private:
   virtual void Record(const Event& event) = 0;
   // Must not destroy any coroutine: the caller is still running.
   virtual void OnExit(std::string_view reason) = 0;
 
   Receiver receiver_;
+  CallMeter* call_meter_ = nullptr;
   Flag stop_requested_{*this};
 };
 

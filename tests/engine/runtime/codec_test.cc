@@ -62,5 +62,41 @@ TEST(Codec, DamagedInputDecodesOrIsDataLoss) {
   EXPECT_GT(refused, 100);
 }
 
+struct Tree {
+  std::vector<Tree> branches;
+  TT_FIELDS(branches);
+};
+
+// A tree with one branch at each level. It is written backwards, since each length comes before what it measures.
+std::string EncodedStalk(int depth) {
+  std::string backwards;
+  for (int level = 0; level < depth; ++level) {
+    std::string head = "\x0a";
+    protozero::add_varint_to_buffer(&head, backwards.size());
+    backwards.append(head.rbegin(), head.rend());
+  }
+  return {backwards.rbegin(), backwards.rend()};
+}
+
+TEST(Codec, NestingPastTheLimitIsRefusedRatherThanOverflowingTheStack) {
+  EXPECT_TRUE(Decode<Tree>(EncodedStalk(codec::kMaxDepth)).ok());
+  EXPECT_TRUE(Decode<Tree>(Encode(Tree{std::vector<Tree>(10 * size_t{codec::kMaxDepth})})).ok());
+  for (const int depth : {codec::kMaxDepth + 1, 50'000}) {
+    EXPECT_EQ(Decode<Tree>(EncodedStalk(depth)).status(), absl::DataLossError("it is nested too deeply"));
+  }
+}
+
+struct Crowd {
+  std::vector<Everything> members;
+  TT_FIELDS(members);
+};
+
+TEST(Codec, SmallMessageCannotSwellWithoutBound) {
+  const auto empty_items = [](size_t count) { return Encode(Tree{std::vector<Tree>(count)}); };
+  EXPECT_EQ(Decode<Crowd>(empty_items(1000)).value().members.size(), 1000);
+  EXPECT_EQ(Decode<Crowd>(empty_items(2 * codec::kFreeRoom / sizeof(Everything))).status(),
+            absl::DataLossError("it would take too much memory for its size"));
+}
+
 }  // namespace
 }  // namespace tabletop
