@@ -1,3 +1,3 @@
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
-tabletop_library(host tabletop::runtime spdlog::spdlog Threads::Threads)
+tabletop_library(host tabletop::rpc tabletop::security spdlog::spdlog Threads::Threads)

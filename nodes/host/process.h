@@ -2,17 +2,41 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "engine/rpc/frame.h"
 #include "engine/runtime/env.h"
+#include "nodes/host/log_level.h"
+#include "nodes/host/security/tls_files.h"
 
 namespace tabletop::host {
 
 struct Options {
-  std::string name;                    // Stamped on every line of the log.
-  std::string listen = "127.0.0.1:0";  // Where others reach it, over IPv4. Port 0 takes any free one.
-  std::string directory;               // Its disk. It must exist, and serves one process at a time.
-  std::string log_file;                // Appended to; standard error if empty.
+  std::string name;  // Stamped on every line of the log.
+  // Where others reach it, over IPv4. Port 0 takes any free one. Empty for a tool: it opens no port, and is answered
+  // over the connections that it makes.
+  std::string listen = "127.0.0.1:0";
+  // Its disk. It must exist, is made private to its owner, and serves one process at a time. Empty for a program that
+  // never uses Env::disk.
+  std::string directory;
+  std::string log_file;  // Appended to, and rotated; standard error if empty.
+  LogLevel log_level = LogLevel::kInfo;
+
+  // A peer that gives any other is turned away, so every process and tool of a cluster must set it.
+  rpc::ClusterId cluster;
+  // With these, every connection is mutual TLS, and changes to the files take hold within two seconds. Without them,
+  // the process neither listens nor calls beyond loopback.
+  std::optional<security::TlsFiles> tls;
+
+  // Where to serve /metrics (see metrics.h) and /healthz, over plain HTTP: "host:port", or ":port" for loopback. Empty
+  // for nowhere.
+  std::string metrics;
+  // Asked on the loop at each scrape or probe. An error's message says what is wrong. Left out, it is always OK. A
+  // process that has been asked to stop, or whose disk is full, is unhealthy whatever this says.
+  std::function<absl::Status()> health;
+  // Shown every event, on the loop.
+  std::function<void(const Event&)> on_event;
 };
 
 // One run of one program on Linux: an event loop on the calling thread, TCP, a directory, and thread pools for what

@@ -1,0 +1,2 @@
+find_package(OpenSSL 3 REQUIRED)
+tabletop_library(security tabletop::runtime OpenSSL::Crypto)
