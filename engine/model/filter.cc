@@ -15,6 +15,7 @@ struct Shape {
   bool labels = false;
   bool sinks = false;
   uint64_t copies = 1;  // The most that it can make of one cell, those that it sinks included.
+  uint64_t work = 1;    // The most that it can do for one cell, as kMaxFilterWork counts it.
 };
 
 class FilterChecker {
@@ -29,6 +30,10 @@ class FilterChecker {
     if (size_ > kMaxFilterSize) return Refuse("the filter passes the limit of {}", FormatBytes(kMaxFilterSize));
     if (shape.copies > kMaxFilterCopies) {
       return Refuse("it could make more than {} copies of a cell; chain fewer interleaves", kMaxFilterCopies);
+    }
+    if (shape.work > kMaxFilterWork) {
+      return Refuse("the copies that it makes of a cell could take over {} steps; chain fewer interleaves",
+                    kMaxFilterWork);
     }
     return shape;
   }
@@ -91,6 +96,7 @@ class FilterChecker {
     if (chain.members.size() < 2) return Refuse("a chain needs two members or more");
     return Combine(chain.members, 1, [](Shape& whole, const Shape& member) {
       if (whole.labels && member.labels) return Refuse("an earlier member of the chain has a label; a cell takes one");
+      whole.work += whole.copies * member.work;
       whole.copies *= member.copies;
       return absl::OkStatus();
     });
@@ -99,6 +105,7 @@ class FilterChecker {
   Result operator()(const filters::Interleave& interleave) {
     if (interleave.members.size() < 2) return Refuse("an interleave needs two members or more");
     return Combine(interleave.members, 0, [](Shape& whole, const Shape& member) {
+      whole.work += member.work;
       whole.copies += member.copies;
       return absl::OkStatus();
     });
@@ -108,6 +115,7 @@ class FilterChecker {
     if (conditional.members.size() != 3) return Refuse("a conditional needs a predicate and two arms");
     return Combine(conditional.members, 1, [](Shape& whole, const Shape& member) {
       if (member.sinks) return Refuse("a conditional may not contain a sink");
+      whole.work += member.work;
       whole.copies = std::max(whole.copies, member.copies);
       return absl::OkStatus();
     });
@@ -157,13 +165,15 @@ class FilterChecker {
 
 bool Filter::operator==(const Filter&) const = default;
 
-absl::Status Validate(const Filter& filter, const Schema& schema) {
+absl::Status Validate(const Filter& filter, const Schema& schema) { return WorkOf(filter, schema).status(); }
+
+absl::StatusOr<uint64_t> WorkOf(const Filter& filter, const Schema& schema) {
   FilterChecker checker(schema);
-  const absl::Status status = checker.Check(filter).status();
-  if (status.ok()) return absl::OkStatus();
+  const absl::StatusOr<Shape> shape = checker.Check(filter);
+  if (shape.ok()) return shape->work;
   std::string place = "filter";
   for (const size_t index : checker.path()) place += fmt::format("[{}]", index);
-  return {status.code(), fmt::format("{}: {}", place, MessageOf(status))};
+  return absl::Status(shape.status().code(), fmt::format("{}: {}", place, MessageOf(shape.status())));
 }
 
 }  // namespace tabletop

@@ -150,5 +150,7 @@ struct Filter {
 // NOT_FOUND if it names a family that the table lacks, and INVALID_ARGUMENT if it is malformed or past limits.h. Only
 // the syntax of its patterns is left for the read to refuse, which compiles them once, before it looks at any row.
 absl::Status Validate(const Filter& filter, const Schema& schema);
+// Validates it, and gives the most that it can do for one cell, as kMaxFilterWork counts that.
+absl::StatusOr<uint64_t> WorkOf(const Filter& filter, const Schema& schema);
 
 }  // namespace tabletop

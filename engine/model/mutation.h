@@ -111,7 +111,10 @@ struct RowChange {
   std::vector<Mutation> otherwise;
   // In place of `condition`: holds if it outputs any cell. It is given the whole row, with every family.
   std::optional<Filter> predicate;
-  TT_FIELDS(row, condition, mutations, otherwise, predicate);
+  // If it is not empty, and the row took a change with this token within kTokenLife, this one succeeds and does
+  // nothing. It is for callers who repeat a change by themselves, perhaps through another client.
+  std::string token;
+  TT_FIELDS(row, condition, mutations, otherwise, predicate, token);
 
   bool operator==(const RowChange&) const = default;
 };

@@ -23,11 +23,7 @@ class FilterCompiler {
 
   explicit FilterCompiler(const Schema& schema) : schema_(schema) {}
 
-  Result Compile(const Filter& filter) {
-    ++stages_;
-    return std::visit(*this, filter.kind);
-  }
-  size_t stage_count() const { return stages_; }
+  Result Compile(const Filter& filter) { return std::visit(*this, filter.kind); }
 
   Result operator()(const filters::PassAll&) const { return stages::Timestamps({}); }
   Result operator()(const filters::BlockAll&) const { return stages::Families({}); }
@@ -102,16 +98,16 @@ class FilterCompiler {
   }
 
   const Schema& schema_;
-  size_t stages_ = 0;
   int instructions_ = 0;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<CompiledFilter>> CompiledFilter::Compile(const Filter& filter, const Schema& schema) {
+  ASSIGN_OR_RETURN(const uint64_t work, WorkOf(filter, schema));
   FilterCompiler compiler(schema);
   ASSIGN_OR_RETURN(stages::Pointer root, compiler.Compile(filter));
-  return std::unique_ptr<CompiledFilter>(new CompiledFilter(std::move(root), compiler.stage_count()));
+  return std::unique_ptr<CompiledFilter>(new CompiledFilter(std::move(root), work));
 }
 
 bool CompiledFilter::Needs(FamilyId family) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -23,7 +23,8 @@ class CompiledFilter {
 
   // False if the family's cells make no difference to the output.
   bool Needs(FamilyId family) const;
-  size_t stages() const { return stages_; }
+  // As WorkOf gives it.
+  uint64_t work() const { return work_; }
 
   // `row` must last until the next one.
   void StartRow(std::string_view row);
@@ -38,10 +39,10 @@ class CompiledFilter {
   const Copies& output() const { return output_; }
 
  private:
-  CompiledFilter(std::unique_ptr<Stage> root, size_t stages) : root_(std::move(root)), stages_(stages) {}
+  CompiledFilter(std::unique_ptr<Stage> root, uint64_t work) : root_(std::move(root)), work_(work) {}
 
   std::unique_ptr<Stage> root_;
-  size_t stages_;
+  uint64_t work_;
   Verdict* deciding_ = nullptr;
   Copies output_;
 };

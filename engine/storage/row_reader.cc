@@ -26,7 +26,7 @@ absl::StatusOr<ReadPlan> ReadPlan::Make(const ReadOptions& options, const Schema
 void RowReader::StartRow() {
   cursor_.StartRow(/*may_rewind=*/filter_ != nullptr);
   if (!filter_) return;
-  cursor_.Charge(kWorkPerStage * filter_->stages());
+  cursor_.Charge(kWorkPerStage * filter_->work());
   filter_->StartRow(cursor_.row());
 }
 
@@ -41,7 +41,11 @@ RowReader::Stop RowReader::Gather(std::vector<Cell>& cells, ByteCount& bytes, By
       cells.push_back(cell.ToCell());
       if (!copy.label.empty()) cells.back().label = copy.label;
       bytes += cells.back().Size();
-      if (--copies_left_ == 0) cursor_.Pass(wanted_);
+      if (--copies_left_ == 0) {
+        cursor_.Pass(wanted_);
+      } else {
+        bytes += sizeof(Cell);  // Or the copies of a few tiny cells could fill the memory, well within the limit.
+      }
     }
     switch (cursor_.Find(work_limit)) {
       case CellCursor::Found::kCell:
@@ -64,14 +68,14 @@ void RowReader::TakeCell() {
   if (!filter_) return;
   wanted_ = filter_->Apply(cursor_.cell());
   copies_left_ = filter_->output().size();
-  cursor_.Charge(kWorkPerStage * filter_->stages());
+  cursor_.Charge(kWorkPerStage * filter_->work());
   if (filter_->deciding() && filter_->predicate_holds()) return StartNextPass();
   if (copies_left_ == 0) cursor_.Pass(wanted_);
 }
 
 void RowReader::StartNextPass() {
   filter_->Decide();
-  cursor_.Charge(kWorkPerStage * filter_->stages());
+  cursor_.Charge(kWorkPerStage * filter_->work());
   cursor_.Rewind();
 }
 

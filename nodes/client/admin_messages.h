@@ -21,7 +21,9 @@ struct TableSpec {
   std::vector<std::string> splits;             // Each starts a tablet.
   std::map<std::string, FamilyAccess> access;  // By family; the others are open to all.
   AccessList administrators;
-  TT_FIELDS(families, groups, splits, access, administrators);
+  bool deletion_protected = false;
+  std::map<std::string, std::string> notes;
+  TT_FIELDS(families, groups, splits, access, administrators, deletion_protected, notes);
 };
 
 struct AddFamily {
@@ -69,8 +71,21 @@ struct SetAdministrators {
   TT_FIELDS(administrators);
 };
 
-using Alteration =
-    std::variant<AddFamily, ChangeFamily, DropFamily, AddGroup, ChangeGroup, DropGroup, SetAccess, SetAdministrators>;
+// While it is on, dropping the table or a family of it gives FAILED_PRECONDITION.
+struct SetProtection {
+  bool deletion_protected = false;
+  TT_FIELDS(deletion_protected);
+};
+
+// An empty text removes the note.
+struct SetNote {
+  std::string name;
+  std::string text;
+  TT_FIELDS(name, text);
+};
+
+using Alteration = std::variant<AddFamily, ChangeFamily, DropFamily, AddGroup, ChangeGroup, DropGroup, SetAccess,
+                                SetAdministrators, SetProtection, SetNote>;
 
 // One for each of Admin's changes.
 namespace order {
@@ -114,10 +129,18 @@ struct Restore {
   TT_FIELDS(snapshot, table);
 };
 
+// Makes a snapshot of a manifest that the caller has written, and must remove after deleting the snapshot. From then
+// on the collector spares the SSTables that it names, so they can be written.
+struct Import {
+  std::string snapshot;
+  SnapshotInfo contents;
+  TT_FIELDS(snapshot, contents);
+};
+
 }  // namespace order
 
 using AdminOrder = std::variant<order::Create, order::Alter, order::Drop, order::Compact, order::TakeSnapshot,
-                                order::DeleteSnapshot, order::Restore>;
+                                order::DeleteSnapshot, order::Restore, order::Import>;
 
 // A repeat only wastes a ticket.
 struct TicketRequest {

@@ -77,7 +77,10 @@ struct TableInfo {
 
   Origin origin;             // Kept until it is ready.
   bool unannounced = false;  // Some tablet server may still act on an earlier version.
-  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced);
+
+  bool deletion_protected = false;           // Neither the table nor a family of it may be dropped.
+  std::map<std::string, std::string> notes;  // Kept for the table's users, and not interpreted.
+  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced, deletion_protected, notes);
 
   // Whether the master has finished with the last change.
   bool settled() const { return state == TableState::kReady && !unannounced; }

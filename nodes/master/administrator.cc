@@ -81,6 +81,8 @@ Task<absl::Status> Administrator::Obey(const Request& request, const order::Drop
     if (!table) return NoSuch("table", order.table);
     if (table->state == TableState::kDropped) return absl::UnavailableError("another call is dropping the table");
     RETURN_IF_ERROR(CheckAdministrator(*table, request.principal, order.table));
+    // A creation that is stuck cannot be altered, and has no data to protect.
+    if (table->state == TableState::kReady) RETURN_IF_ERROR(CheckUnprotected(*table));
     env_.Emit(client::DropStarted{table->id});
     table = TableInfo::Dropped(table->id);
     return absl::OkStatus();
@@ -136,6 +138,18 @@ Task<absl::Status> Administrator::Obey(const Request& request, const order::Rest
     table->state = TableState::kCreating;
     table->origin = {.snapshot_name = order.snapshot, .snapshot = snapshot->id};
     table->unannounced = false;
+    return absl::OkStatus();
+  });
+}
+
+Task<absl::Status> Administrator::Obey(const Request& request, const order::Import& order) {
+  CO_RETURN_IF_ERROR(ValidateName("snapshot", order.snapshot));
+  CO_RETURN_IF_ERROR(Validate(order.contents.table.schema));
+  if (!order.contents.settled()) co_return absl::InvalidArgumentError("the snapshot to import names no manifest");
+  co_return co_await Commit<SnapshotInfo>(request.ticket, order.snapshot, Turn::kWait, [&](auto& snapshot) {
+    if (snapshot) return NameIsTaken("snapshot", order.snapshot);
+    snapshot = order.contents;
+    snapshot->id = {request.ticket.value};
     return absl::OkStatus();
   });
 }

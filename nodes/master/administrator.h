@@ -36,6 +36,7 @@ class Administrator {
   Task<absl::Status> Obey(const Request& request, const client::order::TakeSnapshot& order);
   Task<absl::Status> Obey(const Request& request, const client::order::DeleteSnapshot& order);
   Task<absl::Status> Obey(const Request& request, const client::order::Restore& order);
+  Task<absl::Status> Obey(const Request& request, const client::order::Import& order);
   Task<absl::Status> Compact(std::string name, TableId table);
 
   // Lets `decide` change the value under `name` or refuse, unless the ticket has been used, and then settles it.

@@ -38,6 +38,7 @@ absl::Status Apply(const client::ChangeFamily& change, TableInfo& table) {
 
 absl::Status Apply(const client::DropFamily& drop, TableInfo& table) {
   ASSIGN_OR_RETURN(const Family* dropped, table.schema.Require(drop.name));
+  RETURN_IF_ERROR(CheckUnprotected(table));
   table.access.erase(dropped->id);
   table.schema.Drop(drop.name);
   return absl::OkStatus();
@@ -96,6 +97,17 @@ absl::Status Apply(const client::SetAdministrators& set, TableInfo& table) {
   return Validate(table.administrators);
 }
 
+absl::Status Apply(const client::SetProtection& set, TableInfo& table) {
+  table.deletion_protected = set.deletion_protected;
+  return absl::OkStatus();
+}
+
+absl::Status Apply(const client::SetNote& set, TableInfo& table) {
+  table.notes.erase(set.name);
+  if (!set.text.empty()) table.notes[set.name] = set.text;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<TableInfo> NextVersion(TableInfo table, const std::vector<client::Alteration>& steps) {
   for (const client::Alteration& step : steps) {
     RETURN_IF_ERROR(std::visit([&](const auto& alteration) { return Apply(alteration, table); }, step));
@@ -103,7 +115,7 @@ absl::StatusOr<TableInfo> NextVersion(TableInfo table, const std::vector<client:
   }
   if (const ByteCount size = codec::Measure(table); size > kMaxTableInfoSize) {
     return absl::InvalidArgumentError(
-        fmt::format("the table's schema, access lists and split keys take {} bytes; the limit is {}", size,
+        fmt::format("the table's schema, access lists, notes and split keys take {} bytes; the limit is {}", size,
                     FormatBytes(kMaxTableInfoSize)));
   }
   ++table.version;
@@ -113,7 +125,8 @@ absl::StatusOr<TableInfo> NextVersion(TableInfo table, const std::vector<client:
 }  // namespace
 
 absl::StatusOr<TableInfo> PlanTable(TableId id, const client::TableSpec& spec) {
-  TableInfo table{.id = id, .origin = {.splits = spec.splits}};
+  TableInfo table{
+      .id = id, .origin = {.splits = spec.splits}, .deletion_protected = spec.deletion_protected, .notes = spec.notes};
   std::vector<std::string>& splits = table.origin.splits;
   for (const std::string& key : splits) RETURN_IF_ERROR(ValidateRowKey(key));
   std::ranges::sort(splits);
@@ -135,6 +148,11 @@ absl::StatusOr<TableInfo> AlterTable(TableInfo table, const std::vector<client::
         fmt::format("the request makes {} alterations; it may make 1 to {}", alterations.size(), kMaxAlterations));
   }
   return NextVersion(std::move(table), alterations);
+}
+
+absl::Status CheckUnprotected(const TableInfo& table) {
+  if (!table.deletion_protected) return absl::OkStatus();
+  return absl::FailedPreconditionError("the table is protected against deletion; turn that off first");
 }
 
 absl::Status CheckAdministrator(const TableInfo& table, std::string_view principal, std::string_view name) {

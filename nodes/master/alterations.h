@@ -17,5 +17,6 @@ absl::StatusOr<client::TableInfo> AlterTable(client::TableInfo table,
 
 // PERMISSION_DENIED unless `principal` is among the table's administrators. `name` is its own, or its snapshot's.
 absl::Status CheckAdministrator(const client::TableInfo& table, std::string_view principal, std::string_view name);
+absl::Status CheckUnprotected(const client::TableInfo& table);
 
 }  // namespace tabletop::master

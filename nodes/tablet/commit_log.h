@@ -21,7 +21,8 @@ struct LogRecord {
   storage::RowEdit edit;
   client::MutationId id;
   Completion completion;
-  TT_FIELDS(table, edit, id, completion);
+  uint64_t token = 0;  // Tokens::KeyOf the change, if it was applied.
+  TT_FIELDS(table, edit, id, completion, token);
 };
 
 // One log for many tablets. Records that come while a batch is being synced go out together in the next.

@@ -52,6 +52,7 @@ void Completions::ForgetOlderHalf() {
 Completions Completions::Abridged(ByteCount most) const {
   Completions copy;
   copy.forgotten_ = forgotten_;
+  copy.tokens_ = tokens_;
   for (const auto& [id, client] : clients_) {
     ClientRecord& kept = copy.clients_[id] = {client.watermark};
     for (const auto& [sequence, completion] : client.done) {
@@ -66,6 +67,7 @@ Completions Completions::Abridged(ByteCount most) const {
 
 void Completions::Merge(const Completions& other) {
   forgotten_ = std::max(forgotten_, other.forgotten_);
+  tokens_.Merge(other.tokens_);
   for (const auto& [id, theirs] : other.clients_) {
     ClientRecord& ours = clients_[id];
     ours.Retire(theirs.watermark);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "nodes/client/messages.h"
+#include "nodes/tablet/tokens.h"
 
 namespace tabletop::tablet {
 
@@ -42,6 +43,8 @@ class Completions {
   // A copy without the results whose values take more than `most` bytes. A repeat of those gets "outcome unknown".
   Completions Abridged(ByteCount most) const;
 
+  Tokens& tokens() { return tokens_; }
+
   // Adds what another copy knows. Copies may be merged in any order.
   void Merge(const Completions& other);
 
@@ -50,9 +53,10 @@ class Completions {
 
   absl::btree_map<client::ClientId, ClientRecord> clients_;
   uint64_t forgotten_ = 0;  // No sequence up to this one can be judged new.
+  Tokens tokens_;
 
  public:
-  TT_FIELDS(clients_, forgotten_);
+  TT_FIELDS(clients_, forgotten_, tokens_);
 };
 
 absl::StatusOr<client::MutateRequest::Reply> ReplyFor(Completion completion);

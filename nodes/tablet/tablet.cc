@@ -127,8 +127,13 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
     unlocked_.NotifyAll();
   };
   absl::Status verdict = Judge(request);
+  const uint64_t token = Tokens::KeyOf(change);
+  const bool repeated = token != 0 && completions_.tokens().Remembers(token, WallMicros());
+  if (!completions_.tokens().MakeRoom(WallMicros()) && token != 0 && !repeated) {
+    co_return absl::ResourceExhaustedError("its tablet remembers as many tokens as it can");
+  }
   absl::StatusOr<storage::Basis> basis = storage::Basis{};
-  if (verdict.ok() && storage::NeedsRead(change)) {
+  if (verdict.ok() && !repeated && storage::NeedsRead(change)) {
     const uint64_t version = info_->version;
     basis = co_await store_.ReadBasis(change);
     if (info_->version != version) co_return absl::ResourceExhaustedError("its table was altered during the change");
@@ -140,17 +145,18 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
   // request might be let through by a later schema or access list.
   const Stamp stamp = NextStamp();
   LogRecord record{.table = table_, .id = request.id, .completion = {request.id.sequence}};
-  if (auto resolved = verdict.ok()
-                          ? storage::Resolve(change, store_.schema(), *basis, stamp, static_cast<Timestamp>(stamp.time))
-                          : verdict;
-      resolved.ok()) {
-    record.edit = std::move(resolved->edit);
-    record.completion.result = std::move(resolved->result);
-  } else {
-    record.edit = {change.row, stamp};
-    record.completion.code = resolved.status().code();
-    record.completion.error = MessageOf(resolved.status());
+  record.edit = {change.row, stamp};
+  if (verdict.ok() && !repeated) {
+    auto resolved = storage::Resolve(change, store_.schema(), *basis, stamp, static_cast<Timestamp>(stamp.time));
+    verdict = resolved.status();
+    if (resolved.ok()) {
+      record.edit = std::move(resolved->edit);
+      record.completion.result = std::move(resolved->result);
+      record.token = token;
+    }
   }
+  record.completion.code = verdict.code();
+  record.completion.error = MessageOf(verdict);
   co_await context_.LogOf(table_).Commit(record, [&] { Apply(record); });
   co_return Fit(ReplyFor(std::move(record.completion)), request.room);
 }
@@ -168,10 +174,11 @@ absl::Status Tablet::Judge(const client::MutateRequest& request) const {
   return Validate(request.change, store_.schema(), max_key_size());
 }
 
+uint64_t Tablet::WallMicros() const { return std::max<int64_t>(0, context_.env.WallNow().time_since_epoch() / 1us); }
+
 // A hybrid logical clock: it follows the wall clock, but never runs backwards, even from one owner to the next.
 Stamp Tablet::NextStamp() {
-  const int64_t micros = std::max<int64_t>(0, context_.env.WallNow().time_since_epoch() / 1us);
-  issued_.time = std::max<uint64_t>(micros, std::max(issued_, applied_).time + 1);
+  issued_.time = std::max(WallMicros(), std::max(issued_, applied_).time + 1);
   return issued_;
 }
 
@@ -184,6 +191,7 @@ bool Tablet::Replay(const LogRecord& record) {
 void Tablet::Apply(const LogRecord& record) {
   store_.Apply(record.edit);
   completions_.Record(record.id, record.completion, context_.settings.remembered_clients);
+  if (record.token != 0) completions_.tokens().Add(record.token, record.edit.stamp.time);
   applied_ = record.edit.stamp;
   if (unflushed_bytes() >= context_.settings.memtable_size) flush_wanted_.Raise();
 }

@@ -60,6 +60,7 @@ class Tablet {
   absl::Status AdmitWrite() const;
   absl::Status Judge(const client::MutateRequest& request) const;
   ByteCount max_key_size() const { return client::MaxKeySize(client::LevelOf(table_) != client::Level::kUser); }
+  uint64_t WallMicros() const;
   Stamp NextStamp();
   void Apply(const LogRecord& record);
 

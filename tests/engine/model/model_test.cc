@@ -191,6 +191,10 @@ TEST(Filter, LimitsAreExact) {
     EXPECT_THAT(FilterRefusal(deep), HasSubstr(over ? "more than 20 deep" : "OK"));
     EXPECT_THAT(FilterRefusal(large), HasSubstr(over ? "limit of 20" : "OK"));
     EXPECT_THAT(FilterRefusal(doubling), HasSubstr(over ? "65536 copies" : "OK"));
+    Filter toilsome{filters::Chain{std::vector<Filter>(over ? 8 : 2)}};
+    std::vector<Filter>& members = std::get<filters::Chain>(toilsome.kind).members;
+    members.insert(members.begin(), 16, Filter{filters::Interleave{std::vector<Filter>(2)}});
+    EXPECT_THAT(FilterRefusal(toilsome), HasSubstr(over ? "524288 steps" : "OK"));
     EXPECT_EQ(Decode<Filter>(Encode(deep)).value(), deep);
   }
 }

@@ -199,5 +199,35 @@ TEST_F(LateRequests, ReviveNothingAfterTheirReceiptsAreGone) {
   EXPECT_THAT(office_.Do(&Admin::ListTables).value(), IsEmpty());
 }
 
+TEST(Tables, ThatAreProtectedKeepThemselvesAndTheirFamilies) {
+  Office office;
+  ASSERT_OK(office.Make("t", {.families = {{.name = "f"}}, .deletion_protected = true, .notes = {{"why", "dear"}}}));
+  EXPECT_TRUE(absl::IsFailedPrecondition(office.Do(&client::Admin::DropTable, "t")));
+  EXPECT_TRUE(absl::IsFailedPrecondition(office.Alter("t", {client::DropFamily{"f"}})));
+  ASSERT_OK(
+      office.Alter("t", {client::SetProtection{false}, client::SetNote{"why", ""}, client::SetNote{"now", "no"}}));
+  EXPECT_THAT(office.Do(&client::Admin::DescribeTable, "t").value().notes, ElementsAre(testing::Pair("now", "no")));
+  EXPECT_OK(office.Do(&client::Admin::DropTable, "t"));
+}
+
+TEST(Tokens, StopAnotherClientsRepeatThroughFlushesAndCrashesUntilTheyExpire) {
+  Office office{roles::Settings()};
+  ASSERT_OK(office.Make("t", {.families = {{.name = "f", .aggregate = Aggregate::kSum}}}));
+  const auto add = [&](std::string row, std::string token) {
+    const RowChange change{.row = row, .mutations = {AddToCell{"f", "", 0, 1}}, .token = std::move(token)};
+    EXPECT_OK(office.AddUser().Write("t", change));
+    return DecodeCounter(office.Read("t", {row}).value().at(row + "/f")).value();
+  };
+  EXPECT_EQ(add("a", "flushed"), 1);
+  ASSERT_OK(office.Compact());
+  EXPECT_EQ(add("a", "logged"), 2);
+  for (sim::Process* server : office.ProcessesOf(roles::Role::kTabletServer)) server->Kill();
+  EXPECT_EQ(add("a", "flushed"), 2);
+  EXPECT_EQ(add("a", "logged"), 2);
+  EXPECT_EQ(add("b", "logged"), 1);
+  office.simulator().RunFor(kTokenLife + 1s);
+  EXPECT_EQ(add("a", "logged"), 3);
+}
+
 }  // namespace
 }  // namespace tabletop::test
