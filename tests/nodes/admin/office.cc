@@ -25,10 +25,11 @@ std::vector<std::string> Office::NamesOf(roles::Role role) const {
   return names;
 }
 
-void Office::ActAs(std::string principal) {
-  user_.emplace(client().endpoint(),
-                client::Config{NamesOf(roles::Role::kLock), settings_.lock, settings_.client, std::move(principal)});
+client::Config Office::ConfigOf(std::string principal) const {
+  return {NamesOf(roles::Role::kLock), settings_.lock, settings_.client, std::move(principal)};
 }
+
+void Office::ActAs(std::string principal) { user_.emplace(client().endpoint(), ConfigOf(std::move(principal))); }
 
 absl::Status Office::Make(std::string table, client::TableSpec spec) {
   return Do(&client::Admin::CreateTable, std::move(table), std::move(spec));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "nodes/backup/backup.h"
 #include "nodes/client/admin.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/client.h"
@@ -42,6 +43,8 @@ class Office : public Cluster {
   // The ranges' ends, or nothing if the tablets do not tile their tables.
   std::optional<std::vector<std::string>> TabletsOf(TableId table);
 
+  backup::Cluster ForBackup() { return {client().endpoint(), ConfigOf(""), files_}; }
+
   sim::Process& Master();
   // Runs until several collections have begun and ended.
   void LetCollect();
@@ -52,6 +55,7 @@ class Office : public Cluster {
 
  private:
   std::vector<std::string> NamesOf(roles::Role role) const;
+  client::Config ConfigOf(std::string principal) const;
 
   roles::Settings settings_;
   EventLog<client::MasterElected> elections_{simulator()};

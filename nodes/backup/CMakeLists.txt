@@ -1,0 +1,1 @@
+tabletop_library(backup tabletop::master)
