@@ -12,7 +12,8 @@ Client::Client(rpc::Endpoint& endpoint, std::vector<std::string> masters, Locati
 
 Client::~Client() = default;
 
-Task<absl::StatusOr<std::unique_ptr<Writer>>> Client::Create(std::string path, WriterId writer, Priority priority) {
+Task<absl::StatusOr<std::unique_ptr<Writer>>> Client::Create(std::string path, WriterId writer, Priority priority,
+                                                             size_t /*replicas*/) {
   CreateFile request{.path = path,
                      .writer = writer,
                      .priority = priority,

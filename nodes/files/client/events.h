@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,14 +11,46 @@ namespace tabletop::files {
 
 // Changes to the master's state. Each of its replicas tells of each change as it applies it, and may again after a
 // restart, so that none is missed when a leader dies. `change` counts from 1: skip an event unless it raises the count.
-// A Census does that.
+// A Census does that, and works out which files share a chunk and how many replicas the chunk should have.
+//
+// A call on a tree gives one event for each file. A file's id is the `change` that created it or made it as a copy.
+// A chunk lasts as long as any file holds it, in the trash or out of it. Once sealed it never changes, and it should
+// have as many replicas as the most that any of those files asks for.
 
 struct FileCreated {
   static constexpr std::string_view kName = "files.file-created";
   uint64_t change = 0;
   std::string path;
   WriterId writer;
-  TT_FIELDS(change, path, writer);
+  FileKind kind = FileKind::kBytes;
+  size_t replicas = kCopies;
+  TT_FIELDS(change, path, writer, kind, replicas);
+};
+
+// A snapshot has made `path`, which shares all the chunks of `original`. None of them is open.
+struct FileCopied {
+  static constexpr std::string_view kName = "files.file-copied";
+  uint64_t change = 0;
+  std::string path;
+  std::string original;
+  std::optional<ByteCount> size;  // Unless it still takes records.
+  TT_FIELDS(change, path, original, size);
+};
+
+struct FileRenamed {
+  static constexpr std::string_view kName = "files.file-renamed";
+  uint64_t change = 0;
+  std::string from;
+  std::string to;
+  TT_FIELDS(change, from, to);
+};
+
+struct ReplicasSet {
+  static constexpr std::string_view kName = "files.replicas-set";
+  uint64_t change = 0;
+  std::string path;
+  size_t replicas = 0;
+  TT_FIELDS(change, path, replicas);
 };
 
 struct FileSealed {
@@ -25,10 +58,36 @@ struct FileSealed {
   uint64_t change = 0;
   std::string path;
   ByteCount size = 0;
-  TT_FIELDS(change, path, size);
+  FileId file;  // It may be in the trash, and `path` another's by now.
+  TT_FIELDS(change, path, size, file);
 };
 
-// Its chunks go with it.
+// It has gone to the trash, and keeps its chunks.
+struct FileDeleted {
+  static constexpr std::string_view kName = "files.file-deleted";
+  uint64_t change = 0;
+  std::string path;
+  TT_FIELDS(change, path);
+};
+
+struct FileUndeleted {
+  static constexpr std::string_view kName = "files.file-undeleted";
+  uint64_t change = 0;
+  std::string path;
+  FileId file;
+  TT_FIELDS(change, path, file);
+};
+
+// It has left the trash for good. The chunks that no other file holds go with it.
+struct FilePurged {
+  static constexpr std::string_view kName = "files.file-purged";
+  uint64_t change = 0;
+  std::string path;
+  FileId file;
+  TT_FIELDS(change, path, file);
+};
+
+// It has gone without a stay in the trash. The chunks that no other file holds go with it.
 struct FileRemoved {
   static constexpr std::string_view kName = "files.file-removed";
   uint64_t change = 0;
@@ -36,6 +95,7 @@ struct FileRemoved {
   TT_FIELDS(change, path);
 };
 
+// `replicas` are kCopies or more; in a file of records the first is the primary.
 // A replica has no file until the first append reaches it. Sealing needs the disks of two of `replicas` even so.
 struct ChunkOpened {
   static constexpr std::string_view kName = "files.chunk-opened";
@@ -57,12 +117,34 @@ struct ChunkSealed {
 
 // From the leading master alone.
 
+// Why a sealed chunk is copied.
+enum class CopyReason {
+  kShortage,  // It has too few replicas, not counting those that are stale or draining.
+  kSpread,
+  kBalance,
+};
+
+// Copies start in order of `copies`, among the chunks that are due.
+struct RepairStarted {
+  static constexpr std::string_view kName = "files.repair-started";
+  ChunkId chunk;
+  Address to;
+  size_t copies = 0;  // Current replicas on chunkservers that answer the master, draining ones included.
+  size_t wanted = 0;
+  CopyReason reason = CopyReason::kShortage;
+  TT_FIELDS(chunk, to, copies, wanted, reason);
+};
+
+// The copy has been made. `copies`, `wanted` and `reason` are as when it started.
 struct ChunkRepaired {
   static constexpr std::string_view kName = "files.chunk-repaired";
   ChunkId chunk;
   Address to;
   ByteCount bytes = 0;
-  TT_FIELDS(chunk, to, bytes);
+  size_t copies = 0;
+  size_t wanted = 0;
+  CopyReason reason = CopyReason::kShortage;
+  TT_FIELDS(chunk, to, bytes, copies, wanted, reason);
 };
 
 // A surplus or stale replica is to be deleted.
@@ -85,7 +167,28 @@ struct ChunkserverBack {
   TT_FIELDS(address);
 };
 
-// From a chunkserver, about its own disk.
+struct ChunkserverForgotten {
+  static constexpr std::string_view kName = "files.chunkserver-forgotten";
+  Address address;
+  TT_FIELDS(address);
+};
+
+// An operator has ordered a drain, or called it off.
+struct DrainOrdered {
+  static constexpr std::string_view kName = "files.drain-ordered";
+  Domain domain;
+  bool draining = false;
+  TT_FIELDS(domain, draining);
+};
+
+// From a chunkserver, about itself.
+
+// It has become the primary of a chunk of records.
+struct LeaseTaken {
+  static constexpr std::string_view kName = "files.lease-taken";
+  ChunkId chunk;
+  TT_FIELDS(chunk);
+};
 
 struct DiskAdmitted {
   static constexpr std::string_view kName = "files.disk-admitted";

@@ -9,13 +9,20 @@
 
 namespace tabletop::files {
 
-// How many copies of each chunk are kept.
+// How many replicas a file has unless it asks for another count. No chunk is opened on fewer, whatever its file asks.
 inline constexpr size_t kCopies = 3;
+inline constexpr size_t kMaxCopies = 8;
+inline constexpr ByteCount kMaxRecordSize = 256 * kKiB;
+// The most files that one call may rename, copy or delete.
+inline constexpr size_t kMaxTreeSize = 100'000;
 inline constexpr ByteCount kMaxChunkSize = 256 * kMiB;
 inline constexpr ByteCount kMaxPathSize = 1024;
 
 // One incarnation of a writing process.
 using WriterId = Id<struct WriterTag>;
+
+// Names a file whatever its path. Never used twice.
+using FileId = Id<struct FileTag>;
 
 // Never used twice.
 using ChunkId = Id<struct ChunkTag>;
@@ -33,12 +40,33 @@ using RunId = Id<struct RunTag>;
 // Among chunks with equally many copies, those of a high-priority file are repaired first.
 enum class Priority { kNormal, kHigh };
 
+enum class FileKind {
+  kBytes,    // Filled by one Writer.
+  kRecords,  // Filled by any number of Appenders.
+};
+
 struct FileInfo {
   std::string path;
-  WriterId writer;
+  WriterId writer;  // Zero for a file of records.
   bool sealed = false;
-  ByteCount size = 0;  // Of an open file, a lower bound: its last chunk is left out.
-  TT_FIELDS(path, writer, sealed, size);
+  ByteCount size = 0;  // Of an open file, a lower bound: its open chunk is left out.
+  FileKind kind = FileKind::kBytes;
+  size_t replicas = kCopies;
+  Duration time_left{};  // Of a file in the trash: about how much longer it is kept.
+  TT_FIELDS(path, writer, sealed, size, kind, replicas, time_left);
+};
+
+// A machine, rack or PDU.
+struct Domain {
+  enum class Level { kMachine, kRack, kPdu };
+  Level level = Level::kMachine;
+  uint32_t number = 0;
+  TT_FIELDS(level, number);
+
+  bool Contains(const Location& at) const {
+    return number == (level == Level::kMachine ? at.machine : level == Level::kRack ? at.rack : at.pdu);
+  }
+  auto operator<=>(const Domain&) const = default;
 };
 
 // How much of a chunk a replica holds, or must hold. Each byte of a chunk is written once, so replicas can differ only

@@ -5,22 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "nodes/files/client/health.h"
 #include "nodes/files/master/placement.h"
 
 namespace tabletop::files {
 
-enum class Fitness {
-  kHealthy,
-  kLeaving,  // Current, on a chunkserver that is draining.
-  kStale,    // Or damaged.
-  kUnknown,  // Its chunkserver has not read it yet, or cannot; or has restarted, if the chunk is open.
-  kAway,     // Its chunkserver is dead, or has another disk.
-};
-
-struct Holder {
-  Server server;
-  Fitness fitness;
-};
 using Holders = std::span<const Holder>;
 
 std::vector<Server> ServersWith(Holders holders, Fitness fitness);

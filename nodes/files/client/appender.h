@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "engine/runtime/task.h"
+#include "nodes/files/client/layout.h"
+
+namespace tabletop::files {
+
+class Channel;
+
+// Adds to a file of records, alongside any number of others. Calls may overlap; the appender must outlive them.
+class Appender {
+ public:
+  Appender(Channel& channel, FileId file) : channel_(channel), file_(file) {}
+
+  // On OK every RecordReader gives `record` whole and exactly once, after all that were acknowledged before this call
+  // began. INVALID_ARGUMENT if it is longer than kMaxRecordSize. After any other error it is read once or never, and
+  // the appender can still be used: PERMISSION_DENIED if the file has been sealed, deleted or removed, and UNAVAILABLE
+  // after `Settings::patience`.
+  Task<absl::Status> Append(std::string record);
+
+ private:
+  [[maybe_unused]] Channel& channel_;
+  [[maybe_unused]] FileId file_;
+};
+
+}  // namespace tabletop::files
