@@ -67,7 +67,8 @@ struct ReplicaRecovered {
   TT_FIELDS(group, seat, member, promised, last_slot);
 };
 
-// This replica found its state missing or damaged. It has no vote until it is admitted as `successor`.
+// This replica found its state missing, damaged or superseded, as a new spare does too. It has no vote until it is
+// admitted as `successor`.
 struct IdentityAbandoned {
   static constexpr std::string_view kName = "paxos.identity-abandoned";
   std::string group;
@@ -86,9 +87,21 @@ struct MembershipChanged {
   TT_FIELDS(group, slot, members);
 };
 
+// `member` has lost its vote to `heir`, and is a spare if it is still there. Every replica says this as it applies
+// the log, and again when it replays it, so it is news only if `slot` is higher than any before.
+struct VoterRetired {
+  static constexpr std::string_view kName = "paxos.voter-retired";
+  std::string group;
+  Slot slot = 0;
+  MemberId member;
+  MemberId heir;
+  TT_FIELDS(group, slot, member, heir);
+};
+
 // This process's files named "<group>.*" now hold the whole state of a voting member. Said by Format, on admission,
-// and whenever a voter has started a new log file. It stays true until one of those files is lost or damaged. The
-// group survives so long as it is true of a majority of its `seats`.
+// and whenever a voter has started a new log file. It stays true until one of those files is lost or damaged, or the
+// member is retired. The group keeps `seats` voters, and survives so long as this is true of a majority of that many.
+// A replica that has not said this since its last IdentityAbandoned or VoterRetired is a spare.
 struct VoterStored {
   static constexpr std::string_view kName = "paxos.voter-stored";
   std::string group;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/runtime/address.h"
 #include "engine/runtime/units.h"
 
 namespace tabletop::paxos {
@@ -15,21 +16,33 @@ using Ballot = Id<struct BallotTag>;
 // A place in the log, counted from 1.
 using Slot = uint64_t;
 
-// A place in a group: an index into Group::replicas. It outlasts the disks that fill it.
+// A place where a replica runs, as a voter or as a spare: an index into Group::replicas. Nothing stored depends on it.
 using Seat = uint32_t;
 inline constexpr Seat kMaxSeats = 16;
 
 // One unbroken memory of promises. A replica that loses any of it takes a new id.
 using MemberId = Id<struct MemberTag>;
 
-// Who votes, by seat. A vacant seat holds zero.
+// A replica, and where it was last heard from.
+struct Member {
+  MemberId id;
+  Address address;
+  Location location;
+  TT_FIELDS(id, address, location);
+
+  bool operator==(const Member&) const = default;
+};
+
+// Who votes. Zero stands for a vote that is vacant, or changing hands.
 using Members = std::vector<MemberId>;
 
 struct Group {
   // Such as "lock". Events carry it, and the names of a replica's files start with it and a dot.
   std::string name;
-  // Names for Env::Resolve, in the same order everywhere.
+  // Names for Env::Resolve, of voters and spares alike. Once the group is formatted, names may come and go.
   std::vector<std::string> replicas;
+  // For Format: how many of them, at the end of the list, start as spares. The group keeps as many voters as the rest.
+  Seat spares = 0;
 };
 
 }  // namespace tabletop::paxos

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/paxos/group.h"
 #include "engine/runtime/fields.h"
@@ -16,7 +17,8 @@ struct FindLeader {
   static constexpr Duration kLongestHold = 10s;
   struct Reply {
     Ballot ballot;
-    TT_FIELDS(ballot);
+    std::vector<Member> voters;
+    TT_FIELDS(ballot, voters);
   };
   Duration hold{};
   TT_FIELDS(hold);

@@ -9,7 +9,8 @@ std::vector<Setting> Settings::List() {
           {"paxos_disk_timeout", Bounded{&disk_timeout, 100ms, 10min}},
           {"paxos_log_size", Bounded{&log_size, 256, kGiB}},
           {"paxos_batch_size", Bounded{&batch_size, 64, 4 * kMiB}},
-          {"paxos_refresh_interval", Bounded{&refresh_interval, 1s, 30 * 24h}}};
+          {"paxos_refresh_interval", Bounded{&refresh_interval, 1s, 30 * 24h}},
+          {"paxos_replace_after", Bounded{&replace_after, 1s, 30 * 24h}}};
 }
 
 void Settings::Randomize(Random& random) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/runtime/address.h"
 #include "engine/runtime/random.h"
 #include "engine/runtime/setting.h"
 
@@ -18,6 +19,11 @@ struct Settings {
   ByteCount batch_size = 256 * kKiB;
   // How often the files are written afresh from memory, so that rot cannot gather unseen on one disk after another.
   Duration refresh_interval = 1h;
+  // A voter that has been silent for this long loses its vote to a spare, if there is one.
+  Duration replace_after = 1min;
+
+  // Where this replica runs, by which voters are spread. It is no key, since it differs from one to the next.
+  Location location;
 
   std::vector<Setting> List();
   void Randomize(Random& random);

@@ -21,10 +21,11 @@ constexpr std::string_view NameOf(Role role) { return kRoleNames[static_cast<siz
 struct NodeConfig {
   Role role = Role::kTabletServer;
   Location location;
-  uint32_t seat = 0;  // Of a lock replica or a file master: its place in the cluster's list of them.
+  uint32_t seat = 0;  // Of a lock replica or a file master, spare or not: its place in the cluster's list of them.
 };
 
-// Prepares the node's disk for a new cluster. Do it once in the cluster's life, and never for a replaced disk.
+// Prepares the node's disk for a new cluster. Do it once in the cluster's life, and never for a replaced disk or a
+// machine that is added later. It does nothing for a spare.
 Task<absl::Status> Format(Env& env, ClusterConfig cluster, NodeConfig node);
 
 // Runs the node until it is asked to stop or has to start afresh.

@@ -18,6 +18,9 @@ namespace tabletop::lock {
 class Client {
  public:
   Client(rpc::Endpoint& endpoint, std::vector<std::string> replica_names, Settings settings);
+  // `principal` is the name by which access lists know it and its sessions. A call that they forbid gives
+  // PERMISSION_DENIED.
+  Client(rpc::Endpoint& endpoint, std::vector<std::string> replica_names, Settings settings, std::string principal);
 
   Env& env() const { return env_; }
   const Settings& settings() const { return settings_; }
@@ -25,9 +28,13 @@ class Client {
   // NOT_FOUND if there is no such file.
   Task<absl::StatusOr<Node>> Read(std::string path);
 
+  // Sorted by name. FAILED_PRECONDITION if it is a file.
+  Task<absl::StatusOr<std::vector<Child>>> ReadDirectory(std::string path);
+  // Whether that grant of a lock still stands.
+  Task<absl::StatusOr<bool>> Check(Sequencer sequencer);
+
   // Replaces the file if its generation is `if_generation`, or creates it if that is 0, and gives the new generation.
-  // Otherwise ABORTED, which a write that landed may also see if it was overwritten before its reply got through.
-  // FAILED_PRECONDITION if the file is a lock.
+  // Otherwise ABORTED, with no effect. It creates missing directories. FAILED_PRECONDITION unless it is a plain file.
   Task<absl::StatusOr<uint64_t>> Write(std::string path, std::string contents, uint64_t if_generation);
 
   // OK once the file is absent; ABORTED if it has another generation; FAILED_PRECONDITION if it is a lock.

@@ -34,16 +34,29 @@ struct SessionAbandoned {
   TT_FIELDS(session, reason);
 };
 
-// It has learnt that it holds the lock, which counts only while the lease does.
+// It has learnt that it holds the lock. It believes so whenever its lease holds, until LockReleased for that handle,
+// SessionAbandoned or the end of its process. Two handles of one session exclude each other like any others.
 struct LockAcquired {
   static constexpr std::string_view kName = "lock.lock-acquired";
   std::string path;
   SessionId session;
-  TT_FIELDS(path, session);
+  HandleId handle;
+  LockMode mode = LockMode::kExclusive;
+  uint64_t generation = 0;  // Its sequencer's.
+  TT_FIELDS(path, session, handle, mode, generation);
+};
+
+// It no longer believes that it holds the lock, and is about to tell the cell.
+struct LockReleased {
+  static constexpr std::string_view kName = "lock.lock-released";
+  std::string path;
+  SessionId session;
+  HandleId handle;
+  TT_FIELDS(path, session, handle);
 };
 
 // From the cell. Every replica emits these as it applies the log, and again when it replays it. `revision` numbers
-// the cell's changes, so an event is news only if its revision is higher than any seen before.
+// the cell's changes, and one change may give several events, which are news only from the first replica to reach it.
 
 struct SessionOpened {
   static constexpr std::string_view kName = "lock.session-opened";
@@ -66,7 +79,28 @@ struct LockGranted {
   uint64_t revision = 0;
   std::string path;
   SessionId session;
-  TT_FIELDS(revision, path, session);
+  HandleId handle;
+  LockMode mode = LockMode::kExclusive;
+  TT_FIELDS(revision, path, session, handle, mode);
+};
+
+// The grant is over. If its session expired, nobody gets the lock for the handle's lock-delay, which is `delay`.
+struct LockFreed {
+  static constexpr std::string_view kName = "lock.lock-freed";
+  uint64_t revision = 0;
+  std::string path;
+  SessionId session;
+  HandleId handle;
+  Duration delay{};
+  TT_FIELDS(revision, path, session, handle, delay);
+};
+
+// From the leader: it carries so many sessions that each renewal now lasts at least `lease`, or zero if no longer.
+struct LeasesStretched {
+  static constexpr std::string_view kName = "lock.leases-stretched";
+  uint64_t sessions = 0;
+  Duration lease{};
+  TT_FIELDS(sessions, lease);
 };
 
 }  // namespace tabletop::lock

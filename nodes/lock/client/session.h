@@ -5,6 +5,7 @@
 
 #include "engine/runtime/scope.h"
 #include "nodes/lock/client/client.h"
+#include "nodes/lock/client/handle.h"
 #include "nodes/lock/client/messages.h"
 
 namespace tabletop::lock {
@@ -12,6 +13,10 @@ namespace tabletop::lock {
 // A process's standing with the lock cell, which renews itself for as long as it lives. The cell never ends a session
 // while its owner's lease holds. Once the lease runs out the session is in jeopardy: it may have ended, so its owner
 // must act on none of its locks until the lease is back.
+//
+// Its calls, and its handles', are linearizable and take effect at most once. They try until they are answered, and
+// give CANCELLED if the session ends first. A change that ends so, or whose task is cancelled, may still be made; after
+// any other error it was not. Changes are made one at a time, in the order in which they were asked for.
 //
 // It must outlive its calls, and its client must outlive it. Destroying it leaves it to expire.
 class Session {
@@ -29,6 +34,15 @@ class Session {
   bool ended() const { return ended_; }
   // Returns once the session has expired, its grace has run out, or it is closed. It is never leased again.
   Task<> Ended();
+
+  Task<absl::StatusOr<std::unique_ptr<Handle>>> OpenNode(std::string path, OpenOptions options = {});
+
+  // As the client's, but from a cache that is never stale, and that also remembers NOT_FOUND.
+  Task<absl::StatusOr<Node>> Read(std::string path);
+  Task<absl::StatusOr<std::vector<Child>>> ReadDirectory(std::string path);
+
+  // The oldest notice that has not been taken. Nothing if the session ends or the deadline passes first.
+  Task<std::optional<Notice>> NextNotice(Time deadline = kNever);
 
   // Waits for the exclusive lock on `path`: a file that holds `contents` and vanishes when the session ends, which is
   // the only way to release it. ABORTED if the session ends first; FAILED_PRECONDITION if a permanent file is there.
