@@ -1,10 +1,12 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "engine/runtime/event.h"
+#include "nodes/host/log_level.h"
 
 namespace spdlog {
 class logger;
@@ -12,24 +14,37 @@ class logger;
 
 namespace tabletop::host {
 
-struct Exited {
-  static constexpr std::string_view kName = "host.exited";
-  std::string reason;
-  TT_FIELDS(reason);
-};
-
-// A process's events, one a line: the time in UTC, the node, the event's name, and its fields as JSON.
+// A process's events, one a line: the time in UTC, the level, the node, the event's name, and its fields as JSON.
 class EventLog {
  public:
-  // Appends to `file`, or writes to standard error if that is empty.
-  static absl::StatusOr<std::unique_ptr<EventLog>> Open(const std::string& node, const std::string& file);
+  static constexpr ByteCount kFileSize = 8 * kMiB;
+  static constexpr size_t kOldFiles = 3;
+  static constexpr size_t kMaxFieldsSize = 4 * kKiB;
+  // Above kDebug, no kind of event gets more lines than this in a window. Its next line counts those left out.
+  static constexpr int kLinesPerWindow = 50;
+  static constexpr Duration kWindow = 10s;
 
-  explicit EventLog(std::shared_ptr<spdlog::logger> logger) : logger_(std::move(logger)) {}
+  // Appends to `file` and rotates it, or writes to standard error if that is empty.
+  static absl::StatusOr<std::unique_ptr<EventLog>> Open(const std::string& node, const std::string& file,
+                                                        LogLevel level);
 
-  void Write(WallTime time, const Event& event);
+  EventLog(std::shared_ptr<spdlog::logger> logger, LogLevel level) : logger_(std::move(logger)), level_(level) {}
+
+  void Write(Time now, const Event& event);
 
  private:
+  struct Kind {
+    LogLevel level = LogLevel::kInfo;
+    Time window_end;
+    int written = 0;
+    uint64_t left_out = 0;
+
+    bool MayWrite(Time now);
+  };
+
   std::shared_ptr<spdlog::logger> logger_;
+  LogLevel level_;
+  absl::flat_hash_map<uint64_t, Kind> kinds_;
 };
 
 }  // namespace tabletop::host

@@ -38,6 +38,13 @@ struct PeerUnreachable {
   TT_FIELDS(peer, reason);
 };
 
+// A port could not take a call, most likely for want of descriptors.
+struct AcceptFailed {
+  static constexpr std::string_view kName = "host.accept-failed";
+  std::string reason;
+  TT_FIELDS(reason);
+};
+
 struct ConnectionLost {
   static constexpr std::string_view kName = "host.connection-lost";
   std::string peer;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -8,7 +9,21 @@
 
 namespace tabletop::host {
 
-// The files in `directory`, which it locks against other processes. Its calls run on `workers`.
-absl::StatusOr<std::unique_ptr<Disk>> OpenLocalDisk(const std::string& directory, Workers& workers);
+class LocalDisk : public Disk {
+ public:
+  // Told on the loop. A missing file or a bad name is the caller's affair, and no failure of the disk.
+  struct Watcher {
+    std::function<void(Duration took)> synced;
+    std::function<void(const absl::Status& error)> failed;
+  };
+
+  // The files in `directory`, which it makes private, and locks against other processes. Calls that may block run on
+  // `workers`, whose threads it must outlive.
+  static absl::StatusOr<std::unique_ptr<LocalDisk>> At(const std::string& directory, Loop& loop, Workers& workers,
+                                                       Watcher watcher);
+
+  // Measure, on the calling thread.
+  virtual absl::StatusOr<Space> MeasureNow() const = 0;
+};
 
 }  // namespace tabletop::host

@@ -18,3 +18,33 @@
 //
 // The host's own events are in events.h.
 #pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/runtime/env.h"
+#include "nodes/host/transport.h"
+
+namespace tabletop::host {
+
+// Only the loop's thread may use it.
+class Metrics : public CallMeter {
+ public:
+  // What is measured at a scrape, rather than counted as it happens.
+  struct Readings {
+    bool healthy = false;
+    Transport::Readings network;
+    std::optional<Disk::Space> disk;
+  };
+
+  static std::unique_ptr<Metrics> Create();
+
+  virtual void Count(const Event& event) = 0;
+  virtual void NoteSync(Duration took) = 0;
+  virtual void NoteDiskError(absl::StatusCode code) = 0;
+  // In Prometheus's text format.
+  virtual std::string Render(const Readings& readings) = 0;
+};
+
+}  // namespace tabletop::host

@@ -4,16 +4,20 @@
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
-#include <asio/thread_pool.hpp>
 #include <csignal>
 #include <ctime>
 #include <random>
 
 #include "engine/runtime/scope.h"
 #include "nodes/host/event_log.h"
+#include "nodes/host/events.h"
+#include "nodes/host/http.h"
 #include "nodes/host/local_disk.h"
+#include "nodes/host/metrics.h"
 #include "nodes/host/names.h"
+#include "nodes/host/thread_pool.h"
 #include "nodes/host/transport.h"
+#include "nodes/host/usage.h"
 #include "nodes/host/workers.h"
 
 namespace tabletop::host {
@@ -34,18 +38,24 @@ uint64_t FreshSeed() {
   return std::uniform_int_distribution<uint64_t>()(entropy);
 }
 
+// Writes begin to fail before the very last block is taken.
+bool IsFull(const Disk::Space& space) { return space.free < std::min(16 * kMiB, space.capacity / 50); }
+
 class LinuxEnv final : public Env, public Process {
  public:
   absl::Status Open(const Options& options) {
-    ASSIGN_OR_RETURN(log_, EventLog::Open(options.name, options.log_file));
-    ASSIGN_OR_RETURN(disk_, OpenLocalDisk(options.directory, disk_workers_));
-    ASSIGN_OR_RETURN(const Address address, LookUp(options.listen));
+    RaiseMaxDescriptors();
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then reads as a full disk.
+    health_ = options.health;
+    on_event_ = options.on_event;
+    ASSIGN_OR_RETURN(log_, EventLog::Open(options.name, options.log_file, options.log_level));
+    if (!options.directory.empty()) RETURN_IF_ERROR(OpenDisk(options.directory));
     const auto receive = [this](Address from, std::string message) {
       Deliver(from, std::move(message));
       Turn();
     };
-    ASSIGN_OR_RETURN(transport_, Transport::Listen(io_, *this, address, receive));
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(transport_, Transport::Open(io_, *this, options, receive));
+    return options.metrics.empty() ? absl::OkStatus() : OpenMetrics(options.metrics, options.limits);
   }
 
   absl::Status Run(const Program& program) override {
@@ -73,8 +83,12 @@ class LinuxEnv final : public Env, public Process {
   Time Now() const override { return Time(ReadClock(CLOCK_BOOTTIME)); }
   WallTime WallNow() const override { return WallTime(ReadClock(CLOCK_REALTIME)); }
   Random& random() override { return random_; }
-  Disk& disk() override { return *disk_; }
+  Disk& disk() override {
+    TT_CHECK(disk_ != nullptr);
+    return *disk_;
+  }
   Address address() const override { return transport_->address(); }
+  Address metrics_address() const override { return metrics_port_ != nullptr ? metrics_port_->address() : Address(); }
   void Send(Address to, std::string message) override { transport_->Send(to, message); }
 
   Task<absl::StatusOr<Address>> Resolve(std::string name) override {
@@ -86,7 +100,51 @@ class LinuxEnv final : public Env, public Process {
   }
 
  private:
-  void Record(const Event& event) override { log_->Write(WallNow(), event); }
+  absl::Status OpenDisk(const std::string& directory) {
+    const auto synced = [this](Duration took) {
+      if (metrics_ != nullptr) metrics_->NoteSync(took);
+    };
+    const auto failed = [this](const absl::Status& error) {
+      Emit(DiskFailed{std::string(error.message())});
+      if (metrics_ != nullptr) metrics_->NoteDiskError(error.code());
+    };
+    ASSIGN_OR_RETURN(disk_, LocalDisk::At(directory, *this, disk_workers_, {synced, failed}));
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenMetrics(const std::string& name, const Limits& limits) {
+    metrics_ = Metrics::Create();
+    SetCallMeter(metrics_.get());
+    ASSIGN_OR_RETURN(const Address address, LookUp(name.starts_with(':') ? "127.0.0.1" + name : name));
+    const Port::Handler handler = ServeHttp([this](std::string_view path) { return PageAt(path); });
+    ASSIGN_OR_RETURN(metrics_port_, Port::Open(io_, *this, address, limits, handler));
+    return absl::OkStatus();
+  }
+
+  Page PageAt(std::string_view path) {
+    if (path != "/metrics" && path != "/healthz") return {404, "try /metrics or /healthz\n"};
+    const absl::Status health = Health();
+    if (path == "/healthz") return health.ok() ? Page{200, "ok\n"} : Page{503, std::string(health.message()) + "\n"};
+    Metrics::Readings readings{.healthy = health.ok(), .network = transport_->Measure()};
+    if (disk_ != nullptr) readings.disk = disk_->MeasureNow().value_or(Disk::Space());
+    return {200, metrics_->Render(readings)};
+  }
+
+  absl::Status Health() {
+    if (halted() || stop_requested().raised()) return absl::UnavailableError("it is stopping");
+    RETURN_IF_ERROR(transport_->Health());
+    if (disk_ != nullptr) {
+      ASSIGN_OR_RETURN(const Disk::Space space, disk_->MeasureNow());
+      if (IsFull(space)) return absl::ResourceExhaustedError("its disk is full");
+    }
+    return health_ ? health_() : absl::OkStatus();
+  }
+
+  void Record(const Event& event) override {
+    log_->Write(Now(), event);
+    if (metrics_ != nullptr) metrics_->Count(event);
+    if (on_event_) on_event_(event);
+  }
 
   void OnExit(std::string_view reason) override {
     Emit(Exited{std::string(reason)});
@@ -122,8 +180,8 @@ class LinuxEnv final : public Env, public Process {
     });
   }
 
-  Workers WorkersOn(asio::thread_pool& pool) {
-    return {*this, [&pool](std::function<void()> job) { asio::post(pool, std::move(job)); },
+  Workers WorkersOn(ThreadPool& pool) {
+    return {*this, [&pool](std::function<void()> job) { pool.Post(std::move(job)); },
             [this](std::function<void()> finish) { Post(std::move(finish)); }};
   }
 
@@ -133,18 +191,22 @@ class LinuxEnv final : public Env, public Process {
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   Random random_{FreshSeed()};
   absl::Status outcome_;
+  std::function<absl::Status()> health_;
+  std::function<void(const Event&)> on_event_;
   std::unique_ptr<EventLog> log_;
-  std::unique_ptr<Disk> disk_;
+  std::unique_ptr<Metrics> metrics_;
+  std::unique_ptr<LocalDisk> disk_;
   std::unique_ptr<Transport> transport_;
+  std::unique_ptr<Port> metrics_port_;
 
   // Each kind of work has its own threads, so that a stalled disk holds up nothing else. The pools come last, so
   // that their threads are gone before anything that they use.
   Workers disk_workers_ = WorkersOn(disk_pool_);
   Workers offload_workers_ = WorkersOn(offload_pool_);
   Workers resolver_workers_ = WorkersOn(resolver_pool_);
-  asio::thread_pool disk_pool_{kDiskThreads};
-  asio::thread_pool offload_pool_{kOffloadThreads};
-  asio::thread_pool resolver_pool_{kResolverThreads};
+  ThreadPool disk_pool_{kDiskThreads};
+  ThreadPool offload_pool_{kOffloadThreads};
+  ThreadPool resolver_pool_{kResolverThreads};
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "engine/rpc/frame.h"
 #include "engine/runtime/env.h"
+#include "nodes/host/limits.h"
 #include "nodes/host/log_level.h"
 #include "nodes/host/security/tls_files.h"
 
@@ -33,22 +34,26 @@ struct Options {
   // for nowhere.
   std::string metrics;
   // Asked on the loop at each scrape or probe. An error's message says what is wrong. Left out, it is always OK. A
-  // process that has been asked to stop, or whose disk is full, is unhealthy whatever this says.
+  // process that has been asked to stop, or whose disk is full or certificate no good, is unhealthy whatever this says.
   std::function<absl::Status()> health;
   // Shown every event, on the loop.
   std::function<void(const Event&)> on_event;
+
+  Limits limits;
 };
 
 // One run of one program on Linux: an event loop on the calling thread, TCP, a directory, and thread pools for what
 // would block. SIGTERM and SIGINT raise its Env's stop_requested.
 class Process {
  public:
-  // Takes the directory and opens the port.
+  // Takes the directory and opens the ports.
   static absl::StatusOr<std::unique_ptr<Process>> Create(const Options& options);
   // Waits for disk calls that are still in the kernel.
   virtual ~Process() = default;
 
   virtual Address address() const = 0;
+  // None unless Options::metrics was given.
+  virtual Address metrics_address() const = 0;
   // Call it once. OK when the program ends; ABORTED, with the reason, when it calls Exit.
   virtual absl::Status Run(const Program& program) = 0;
   // Runs `work` on the loop, at the start of a turn, unless the program ends first. Any thread may call it.

@@ -1,210 +1,191 @@
 #include "nodes/host/transport.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/time/time.h>
 #include <fmt/core.h>
-#include <netinet/tcp.h>
 
-#include <asio/io_context.hpp>
-#include <asio/ip/tcp.hpp>
-#include <asio/post.hpp>
-#include <asio/steady_timer.hpp>
-#include <asio/write.hpp>
+#include <algorithm>
 
+#include "nodes/host/connection.h"
+#include "nodes/host/events.h"
 #include "nodes/host/names.h"
+#include "nodes/host/usage.h"
 
 namespace tabletop::host {
 namespace {
 
-using asio::ip::tcp;
-using Length = uint32_t;
+constexpr Duration kRedialPause = 50ms;
+constexpr Duration kRefusedPause = 500ms;  // A handshake is dear, and its outcome slow to change.
+constexpr Duration kSetbackMemory = 1min;
 
-constexpr std::string_view kMagic = "TTP1";
-constexpr size_t kGreetingSize = kMagic.size() + sizeof(Address);
-constexpr size_t kReadSize = 64 * kKiB;
-// After this long without an acknowledgement a connection is dropped. Left alone, TCP would back off for minutes and
-// be slow to notice that a partition has healed.
-constexpr std::chrono::milliseconds kSilenceLimit = 5s;
-constexpr Duration kAcceptPause = 100ms;
-
-tcp::endpoint EndpointOf(Address address) { return {asio::ip::address_v4(HostOf(address)), PortOf(address)}; }
-
-class Connection;
-
-// What a transport shares with its connections.
-struct Exchange {
-  Env& env;
-  Env::Receiver receiver;
-  absl::flat_hash_map<Address, std::shared_ptr<Connection>> routes;
-  // Sockets are read only when they are ready, so one buffer serves them all.
-  std::string scratch = std::string(kReadSize, '\0');
-};
-
-// Its pending reads and writes keep it alive.
-class Connection : public std::enable_shared_from_this<Connection> {
+class TcpTransport final : public Transport, private Connection::Exchange {
  public:
-  Connection(Exchange& exchange, tcp::socket socket) : exchange_(exchange), socket_(std::move(socket)) {}
+  TcpTransport(asio::io_context& io, Env& world, Env::Receiver receiver)
+      : Exchange(world), io_(io), receiver_(std::move(receiver)) {}
 
-  void Dial(Address self, Address peer) {
-    peer_ = peer;
-    queued_ = kMagic;
-    AppendFixed(queued_, self.value);
-    socket_.async_connect(EndpointOf(peer), [this, alive = shared_from_this()](asio::error_code error) {
-      error ? Close(error.message()) : Start();
-    });
-    Tune();
-  }
-
-  void Answer() {
-    Tune();
-    Start();
-  }
-
-  void Send(std::string_view message) {
-    if (queued_.size() >= kMaxBacklog) {
-      return exchange_.env.Emit(MessageDropped{FormatAddress(peer_), message.size(), queued_.size()});
+  absl::Status Start(const Options& options) {
+    limits = options.limits;
+    limits.connections = std::min(limits.connections, MaxDescriptors() / 2);
+    if (options.tls) {
+      ASSIGN_OR_RETURN(keyring, security::Keyring::Load(*options.tls));
     }
-    AppendFixed<Length>(queued_, message.size());
-    queued_ += message;
-    if (std::exchange(busy_, true)) return;
-    asio::post(socket_.get_executor(), [alive = shared_from_this()] { alive->Flush(); });
-  }
-
- private:
-  // A socket that refuses these works without them, or fails at its first use.
-  void Tune() {
-    const auto set = [&](int level, int option, int value) {
-      setsockopt(socket_.native_handle(), level, option, &value, sizeof value);
-    };
-    set(IPPROTO_TCP, TCP_NODELAY, 1);
-    set(IPPROTO_TCP, TCP_USER_TIMEOUT, kSilenceLimit.count());
-    set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  }
-
-  void Start() {
-    asio::error_code error;
-    if (socket_.non_blocking(true, error)) return Close(error.message());
-    Flush();
-    Read();
-  }
-
-  void Flush() {
-    writing_ = std::exchange(queued_, {});
-    busy_ = !writing_.empty();
-    if (!busy_) return writing_.shrink_to_fit();
-    asio::async_write(socket_, asio::buffer(writing_), asio::transfer_all(),
-                      [this, alive = shared_from_this()](asio::error_code error, size_t /*written*/) {
-                        error ? Close(error.message()) : Flush();
-                      });
-  }
-
-  void Read() {
-    socket_.async_wait(tcp::socket::wait_read, [this, alive = shared_from_this()](asio::error_code error) {
-      const size_t count = error ? 0 : socket_.read_some(asio::buffer(exchange_.scratch), error);
-      if (error && error != asio::error::would_block) return Close(error.message());
-      received_.append(exchange_.scratch, 0, count);
-      const absl::Status status = Parse();
-      status.ok() ? Read() : Close(MessageOf(status));
-    });
-  }
-
-  // Delivers the messages that have arrived whole. Memory follows the bytes received, never a length that is claimed.
-  absl::Status Parse() {
-    std::string_view rest = received_;
-    if (!peer_) {
-      if (rest.size() < kGreetingSize) return absl::OkStatus();
-      if (!rest.starts_with(kMagic)) return absl::DataLossError("it does not speak Tabletop's protocol");
-      peer_ = {LoadFixed<uint64_t>(rest, kMagic.size())};
-      if (!peer_) return absl::DataLossError("it gave no address");
-      // The newest connection is the likeliest to work: its peer may have restarted.
-      exchange_.routes[peer_] = shared_from_this();
-      rest.remove_prefix(kGreetingSize);
-    }
-    while (rest.size() >= sizeof(Length)) {
-      const size_t length = LoadFixed<Length>(rest);
-      if (length > kMaxMessageSize) return absl::DataLossError("it announced a message that is too long");
-      if (rest.size() < sizeof(Length) + length) break;
-      exchange_.receiver(peer_, std::string(rest.substr(sizeof(Length), length)));
-      rest.remove_prefix(sizeof(Length) + length);
-    }
-    received_.erase(0, received_.size() - rest.size());
-    if (received_.empty()) received_.shrink_to_fit();
+    if (!options.listen.empty()) RETURN_IF_ERROR(Listen(options.listen));
+    self = {options.cluster, port_ != nullptr ? port_->address() : ToolAddress(env.random().Next())};
+    InspectLater();
     return absl::OkStatus();
   }
 
-  void Close(std::string_view reason) {
-    if (std::exchange(closed_, true)) return;
-    asio::error_code ignored;
-    std::ignore = socket_.close(ignored);
-    const auto route = exchange_.routes.find(peer_);
-    if (route != exchange_.routes.end() && route->second.get() == this) exchange_.routes.erase(route);
-    exchange_.env.Emit(ConnectionLost{peer_ ? FormatAddress(peer_) : "unknown", std::string(reason)});
-  }
-
-  Exchange& exchange_;
-  tcp::socket socket_;
-  Address peer_;      // None until a caller's greeting arrives.
-  bool busy_ = true;  // A Flush is on its way.
-  bool closed_ = false;
-  std::string queued_;
-  std::string writing_;
-  std::string received_;
-};
-
-class TcpTransport final : public Transport {
- public:
-  TcpTransport(Env& env, Env::Receiver receiver, tcp::acceptor acceptor)
-      : exchange_{env, std::move(receiver)}, acceptor_(std::move(acceptor)), pause_(acceptor_.get_executor()) {
-    const tcp::endpoint bound = acceptor_.local_endpoint();
-    address_ = MakeAddress(bound.address().to_v4().to_uint(), bound.port());
-    Accept();
-  }
-
-  Address address() const override { return address_; }
+  Address address() const override { return self.address; }
 
   void Send(Address to, std::string_view message) override {
-    if (HostOf(to) == 0 || PortOf(to) == 0) return;
-    std::shared_ptr<Connection>& route = exchange_.routes[to];
-    if (route == nullptr) {
-      route = std::make_shared<Connection>(exchange_, tcp::socket(acceptor_.get_executor()));
-      route->Dial(address_, to);
-    }
-    route->Send(message);
+    const auto route = routes_.find(to);
+    if (Connection* connection = route != routes_.end() ? route->second : Dial(to)) connection->Send(message);
   }
 
+  Readings Measure() const override {
+    return {connections_.size(), buffered, sent, received, keyring ? std::optional(keyring->expiry()) : std::nullopt};
+  }
+
+  absl::Status Health() const override { return keyring ? keyring->CheckOwn() : absl::OkStatus(); }
+
  private:
-  void Accept() {
-    acceptor_.async_accept([this](asio::error_code error, tcp::socket socket) {
-      if (!error) {
-        std::make_shared<Connection>(exchange_, std::move(socket))->Answer();
-        return Accept();
-      }
-      // Most likely the process is out of descriptors, and trying again at once would spin.
-      exchange_.env.Emit(ConnectionLost{"unknown", error.message()});
-      pause_.expires_after(kAcceptPause);
-      pause_.async_wait([this](asio::error_code /*error*/) { Accept(); });
+  // A call that failed. While a peer keeps failing in one way, that is told once a minute.
+  struct Setback {
+    std::string reason;
+    Time told;
+    Time redial;
+  };
+
+  absl::Status Listen(const std::string& name) {
+    ASSIGN_OR_RETURN(const Address wanted, LookUp(name));
+    if (HostOf(wanted) == 0) {
+      return absl::InvalidArgumentError(
+          "cannot listen on 0.0.0.0: give the address at which others reach this process");
+    }
+    if (!keyring && !IsLoopback(wanted)) {
+      return absl::FailedPreconditionError(fmt::format(
+          "cannot listen on {} without TLS: give this process a certificate, or listen on 127.0.0.1", Quote(name)));
+    }
+    const auto answer = [this](std::shared_ptr<Socket> socket, Address remote) {
+      Add(std::move(socket), remote).Answer();
+    };
+    ASSIGN_OR_RETURN(port_, Port::Open(io_, env, wanted, limits, answer));
+    return absl::OkStatus();
+  }
+
+  Connection* Dial(Address to) {
+    if (!IsDialable(to)) return nullptr;
+    if (!keyring && !IsLoopback(to)) {
+      const Parting refusal{Parting::Kind::kRefused, "it is beyond loopback, and this process has no certificate"};
+      if (NoteSetback(to, refusal)) env.Emit(PeerRefused{FormatAddress(to), refusal.reason});
+      return nullptr;
+    }
+    Connection& connection = Add(std::make_shared<Socket>(io_), to);
+    const auto setback = setbacks_.find(to);
+    connection.Dial(setback == setbacks_.end() ? Duration() : setback->second.redial - env.Now());
+    return routes_[to] = &connection;
+  }
+
+  Connection& Add(std::shared_ptr<Socket> socket, Address remote) {
+    auto connection = std::make_shared<Connection>(static_cast<Exchange&>(*this), std::move(socket), remote);
+    return *connections_.emplace(connection.get(), connection).first->second;
+  }
+
+  void OnEstablished(Connection& connection) override {
+    if (!connection.dialled()) port_->Admit(connection.socket());
+    // The newest connection is the likeliest to work: its peer may have restarted.
+    routes_[connection.peer()] = &connection;
+    setbacks_.erase(connection.peer());
+    if (++established_ <= limits.connections) return;
+    const auto silence = [now = env.Now()](const Connection& other) {
+      return other.established() ? now - other.last_heard() : Duration::min();
+    };
+    Worst(silence).Close({Parting::Kind::kCutOff, "there are too many connections, and it was the quietest"});
+  }
+
+  void OnMessage(Address from, std::string message) override { receiver_(from, std::move(message)); }
+
+  void OnOverdrawn() override {
+    const auto burden = [now = env.Now()](const Connection& connection) { return connection.Burden(now); };
+    while (buffered > limits.buffered) {
+      Worst(burden).Close({Parting::Kind::kCutOff, "the buffers are full, and it held the most for the longest"});
+    }
+  }
+
+  void OnClosed(Connection& connection, const Parting& parting) override {
+    if (connection.established()) --established_;
+    const auto route = routes_.find(connection.peer());
+    if (route != routes_.end() && route->second == &connection) routes_.erase(route);
+    const bool failed_call = connection.dialled() && !connection.established();
+    if (!failed_call || NoteSetback(connection.peer(), parting)) Tell(connection, parting);
+    connections_.erase(&connection);
+  }
+
+  // Gives whether it is news.
+  bool NoteSetback(Address peer, const Parting& parting) {
+    Setback& setback = setbacks_[peer];
+    setback.redial = env.Now() + (parting.kind == Parting::Kind::kLost ? kRedialPause : kRefusedPause);
+    if (std::exchange(setback.reason, parting.reason) == parting.reason) return false;
+    setback.told = env.Now();
+    return true;
+  }
+
+  // A stranger who hangs up, as one does who only looks whether the port is open, is not worth a line.
+  void Tell(const Connection& connection, const Parting& parting) {
+    if (parting.kind == Parting::Kind::kRefused) env.Emit(PeerRefused{connection.name(), parting.reason});
+    if (parting.kind == Parting::Kind::kCutOff) env.Emit(PeerCutOff{connection.name(), parting.reason});
+    if (parting.kind != Parting::Kind::kLost) return;
+    if (connection.established()) {
+      env.Emit(ConnectionLost{connection.name(), parting.reason});
+    } else if (connection.dialled()) {
+      env.Emit(PeerUnreachable{connection.name(), parting.reason});
+    }
+  }
+
+  Connection& Worst(const auto& badness) const {
+    return *std::ranges::max_element(connections_, {}, [&](const auto& entry) { return badness(*entry.first); })->first;
+  }
+
+  void InspectLater() {
+    inspection_.expires_after(limits.check_interval);
+    inspection_.async_wait([this](asio::error_code /*error*/) {
+      const bool changed = ReloadKeyring();
+      for (const auto& entry : std::vector(connections_.begin(), connections_.end())) entry.second->Inspect(changed);
+      absl::erase_if(setbacks_, [&](const auto& entry) { return env.Now() - entry.second.told > kSetbackMemory; });
+      InspectLater();
     });
   }
 
-  Exchange exchange_;
-  tcp::acceptor acceptor_;
-  asio::steady_timer pause_;
-  Address address_;
+  // Gives whether it may have changed.
+  bool ReloadKeyring() {
+    if (!keyring) return false;
+    const absl::StatusOr<bool> changed = keyring->Reload();
+    if (!changed.ok()) {
+      env.Emit(CertificatesUnusable{std::string(changed.status().message())});
+    } else if (*changed) {
+      const absl::Time expiry = absl::FromChrono(keyring->expiry());
+      env.Emit(CertificatesReloaded{absl::FormatTime("%FT%TZ", expiry, absl::UTCTimeZone())});
+    }
+    return changed.value_or(true);
+  }
+
+  asio::io_context& io_;
+  Env::Receiver receiver_;
+  std::unique_ptr<Port> port_;
+  asio::steady_timer inspection_{io_};
+  absl::flat_hash_map<Connection*, std::shared_ptr<Connection>> connections_;  // All that are open.
+  size_t established_ = 0;
+  absl::flat_hash_map<Address, Connection*> routes_;
+  absl::flat_hash_map<Address, Setback> setbacks_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Transport>> Transport::Listen(asio::io_context& io, Env& env, Address address,
-                                                             Env::Receiver receiver) {
-  if (HostOf(address) == 0) {
-    return absl::InvalidArgumentError("cannot listen on 0.0.0.0: give the address at which others reach this process");
-  }
-  try {
-    return std::unique_ptr<Transport>(
-        std::make_unique<TcpTransport>(env, std::move(receiver), tcp::acceptor(io, EndpointOf(address))));
-  } catch (const asio::system_error& error) {
-    return absl::FailedPreconditionError(
-        fmt::format("cannot listen on {}: {}", FormatAddress(address), error.code().message()));
-  }
+absl::StatusOr<std::unique_ptr<Transport>> Transport::Open(asio::io_context& io, Env& env, const Options& options,
+                                                           Env::Receiver receiver) {
+  auto transport = std::make_unique<TcpTransport>(io, env, std::move(receiver));
+  RETURN_IF_ERROR(transport->Start(options));
+  return std::unique_ptr<Transport>(std::move(transport));
 }
 
 }  // namespace tabletop::host

@@ -26,6 +26,9 @@ class Workers {
 
   Task<> Run(std::function<void()> work, OnCancel on_cancel);
 
+  // Whether work done on the loop now would overtake none that was abandoned.
+  bool settled() const { return abandoned_ == 0; }
+
   // Gives what `work` returns. Cancelling abandons it.
   template <typename Work, typename Result = std::invoke_result_t<Work>>
   Task<Result> Compute(Work work) {

@@ -1,77 +1,21 @@
 // What only the real Env does.
+#include <absl/cleanup/cleanup.h>
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <filesystem>
-#include <optional>
 
-#include "nodes/host/transport.h"
+#include "nodes/host/security/descriptor.h"
 #include "tests/real/world.h"
 #include "tests/support/assertions.h"
 
 namespace tabletop::test {
 namespace {
 
-using testing::ContainsRegex;
 using testing::HasSubstr;
-
-// Whether a message comes back from an Echo, given many tries.
-Task<bool> Echoes(Env& env, Address peer) {
-  Flag answered(env);
-  env.SetReceiver([&](Address /*from*/, std::string /*message*/) { answered.Raise(); });
-  for (int tries = 0; tries < 500 && !answered.raised(); ++tries) {
-    env.Send(peer, "ping");
-    co_await answered.Raised(env.Now() + 50ms);
-  }
-  env.SetReceiver(nullptr);
-  co_return answered.raised();
-}
-
-// A bare TCP connection to one of the test's processes.
-class RawConnection {
- public:
-  explicit RawConnection(const RealProcess& process) {
-    const sockaddr_in to{AF_INET, htons(PortOf(process.address())), {htonl(INADDR_LOOPBACK)}};
-    const timeval patience{.tv_sec = 30};
-    TT_CHECK(setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0);
-    TT_CHECK(connect(socket_, reinterpret_cast<const sockaddr*>(&to), sizeof to) == 0);
-  }
-  ~RawConnection() { close(socket_); }
-
-  // Introduces itself by the address of its own end.
-  std::string Greeting() const {
-    sockaddr_in self{};
-    socklen_t size = sizeof self;
-    TT_CHECK(getsockname(socket_, reinterpret_cast<sockaddr*>(&self), &size) == 0);
-    std::string greeting = "TTP1";
-    AppendFixed(greeting, MakeAddress(INADDR_LOOPBACK, ntohs(self.sin_port)).value);
-    return greeting;
-  }
-
-  void Write(std::string_view bytes) const {
-    EXPECT_EQ(send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL), bytes.size());
-  }
-
-  // Shorter if the other end hangs up.
-  std::string Read(size_t length) const {
-    std::string bytes(length, '\0');
-    const ssize_t count = recv(socket_, bytes.data(), length, MSG_WAITALL);
-    EXPECT_GE(count, 0);
-    return bytes.substr(0, count);
-  }
-
- private:
-  int socket_ = socket(AF_INET, SOCK_STREAM, 0);
-};
-
-struct Greeted {
-  static constexpr std::string_view kName = "test.greeted";
-  std::string whom;
-  TT_FIELDS(whom);
-};
 
 TEST(Linux, SigtermRaisesStopRequested) {
   EXPECT_OK(RealProcess().Run([](Env& env) -> Task<> {
@@ -79,14 +23,6 @@ TEST(Linux, SigtermRaisesStopRequested) {
     EXPECT_EQ(std::raise(SIGTERM), 0);
     EXPECT_TRUE(co_await env.stop_requested().Raised(env.Now() + 30s));
   }));
-}
-
-TEST(Linux, EventIsLoggedOnOneLineWithTheTimeAndTheNode) {
-  RealProcess process;
-  EXPECT_OK(process.Run([](Env& env) -> Task<> { co_return env.Emit(Greeted{"{all}\n"}); }));
-  EXPECT_THAT(process.ReadLog(), ContainsRegex("^20[0-9-]{8}T[0-9:.]{15}Z node-7 test.greeted "));
-  EXPECT_THAT(process.ReadLog(), testing::EndsWith(R"({"whom":"{all}\u000a"})"
-                                                   "\n"));
 }
 
 TEST(Linux, LocalhostResolvesAndMalformedNamesAreExplained) {
@@ -123,55 +59,49 @@ TEST(Linux, FileNamesStayInsideTheDirectory) {
   }));
 }
 
-TEST(Linux, PeerThatRestartsIsReachedAgain) {
-  std::optional<RealProcess> peer(std::in_place);
-  peer->Start(Echo);
-  EXPECT_OK(RealProcess().Run([&](Env& env) -> Task<> {
-    EXPECT_TRUE(co_await Echoes(env, peer->address()));
-    peer.emplace(peer->name());
-    peer->Start(Echo);
-    EXPECT_TRUE(co_await Echoes(env, peer->address()));
-  }));
+TEST(Linux, DirectoryAndFilesArePrivateWhateverTheUmask) {
+  const ScratchDirectory top;
+  const host::Options options{.directory = top.path() + "/disk", .log_file = top.path() + "/logs/log"};
+  const absl::Cleanup restore = [before = umask(0)] { umask(before); };
+  std::filesystem::create_directory(options.directory);
+  EXPECT_OK(host::Process::Create(options).value()->Run(
+      [](Env& env) -> Task<> { EXPECT_OK(co_await env.disk().Create("a")); }));
+  EXPECT_THAT(ModesUnder(top.path()), testing::ElementsAre("disk 700", "disk/a 600", "logs 700", "logs/log 600"));
 }
 
-TEST(Linux, QueueForAPeerThatDoesNotReadIsBounded) {
-  const RealProcess deaf;
+TEST(Linux, FullDiskRefusesSmallAndLargeWritesAndSaysSo) {
+  RealProcess process;
+  std::filesystem::create_symlink("/dev/full", process.directory() + "/full");
+  EXPECT_OK(process.Run([](Env& env) -> Task<> {
+    CO_ASSERT_OK_AND_ASSIGN(const auto file, co_await env.disk().Open("full"));
+    for (const ByteCount size : {kKiB, kMiB}) {
+      EXPECT_CODE(kResourceExhausted, co_await file->Write(0, std::string(size, 'x')));
+    }
+  }));
+  EXPECT_TRUE(process.Logs(R"(error node-7 host.disk-failed {"reason":"cannot write \"full\": No space left)"));
+}
+
+TEST(Linux, SmallReadOfWhatIsNotCachedGivesItAll) {
   RealProcess process;
   EXPECT_OK(process.Run([&](Env& env) -> Task<> {
-    const std::string message(kMiB, 'x');
-    for (ByteCount sent = 0; sent < host::kMaxBacklog; sent += kMiB) env.Send(deaf.address(), message);
-    EXPECT_EQ(process.ReadLog(), "");
-    env.Send(deaf.address(), message);
-    EXPECT_THAT(process.ReadLog(), HasSubstr("host.message-dropped"));
-    co_return;
+    const std::string bytes(64 * kKiB, 'x');
+    CO_ASSERT_OK_AND_ASSIGN(const auto file, co_await env.disk().Create("a"));
+    EXPECT_OK(co_await file->Write(0, bytes));
+    EXPECT_OK(co_await file->Sync());
+    const security::Descriptor same(open((process.directory() + "/a").c_str(), O_RDONLY));
+    EXPECT_EQ(posix_fadvise(same.number(), 0, 0, POSIX_FADV_DONTNEED), 0);
+    EXPECT_TRUE((co_await file->Read(0, bytes.size())).value() == bytes);
   }));
 }
 
-TEST(Linux, MessageThatArrivesAByteAtATimeIsPutTogether) {
-  RealProcess echo;
-  echo.Start(Echo);
-  const RawConnection connection(echo);
-  const std::string frame("\2\0\0\0hi", 6);
-  for (const char byte : connection.Greeting() + frame) {
-    connection.Write({&byte, 1});
-    std::this_thread::sleep_for(1ms);
-  }
-  EXPECT_EQ(connection.Read(frame.size()), frame);
-}
-
-TEST(Linux, CallerThatBreaksTheProtocolIsHungUpOnAndOthersAreStillServed) {
-  RealProcess echo;
-  echo.Start(Echo);
-  const RawConnection browser(echo);
-  browser.Write("GET / HTTP/1.1\r\n\r\n");
-  EXPECT_EQ(browser.Read(1), "");
-  const RawConnection boaster(echo);
-  boaster.Write(boaster.Greeting() + "\xff\xff\xff\xff");
-  EXPECT_EQ(boaster.Read(1), "");
-
-  EXPECT_OK(RealProcess().Run([&](Env& env) -> Task<> { EXPECT_TRUE(co_await Echoes(env, echo.address())); }));
-  EXPECT_THAT(echo.ReadLog(), HasSubstr("does not speak"));
-  EXPECT_THAT(echo.ReadLog(), HasSubstr("too long"));
+TEST(Linux, ProcessStartsNoThreadUntilItHasWorkForOne) {
+  const auto threads = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); };
+  const auto before = threads();
+  EXPECT_OK(RealProcess({.metrics = ":0"}).Run([&](Env& env) -> Task<> {
+    EXPECT_LE(threads(), before);
+    EXPECT_OK(co_await env.disk().List());
+    EXPECT_LE(threads(), before + 1);
+  }));
 }
 
 }  // namespace

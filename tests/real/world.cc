@@ -1,12 +1,14 @@
 #include "tests/real/world.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <optional>
-#include <sstream>
 
 #include "nodes/host/names.h"
+#include "nodes/host/security/private_files.h"
 #include "tests/support/simulation.h"
 
 namespace tabletop::test {
@@ -20,10 +22,22 @@ ScratchDirectory::~ScratchDirectory() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-RealProcess::RealProcess(const std::string& listen)
-    : process_(host::Process::Create(
-                   {.name = "node-7", .listen = listen, .directory = disk_.path(), .log_file = logs_.path() + "/log"})
-                   .value()) {}
+std::vector<std::string> ModesUnder(const std::string& directory) {
+  std::vector<std::string> modes;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(directory)) {
+    const std::string path = entry.path().lexically_relative(directory);
+    modes.push_back(fmt::format("{} {:o}", path, static_cast<int>(entry.status().permissions())));
+  }
+  std::ranges::sort(modes);
+  return modes;
+}
+
+RealProcess::RealProcess(host::Options options) {
+  options.name = "node-7";
+  options.directory = disk_.path();
+  options.log_file = logs_.path() + "/log";
+  process_ = host::Process::Create(options).value();
+}
 
 void RealProcess::Stop() {
   if (!thread_.joinable()) return;
@@ -33,10 +47,11 @@ void RealProcess::Stop() {
 
 std::string RealProcess::name() const { return host::FormatAddress(address()); }
 
-std::string RealProcess::ReadLog() const {
-  std::ostringstream text;
-  text << std::ifstream(logs_.path() + "/log").rdbuf();
-  return text.str();
+std::string RealProcess::ReadLog() const { return security::ReadWholeFile(logs_.path() + "/log").value(); }
+
+testing::AssertionResult RealProcess::Logs(const std::string& text) const {
+  if (Soon([&] { return ReadLog().find(text) != std::string::npos; })) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "the log says:\n" << ReadLog();
 }
 
 void RealProcess::Start(Program program) {
@@ -46,6 +61,31 @@ void RealProcess::Start(Program program) {
 Task<> Echo(Env& env) {
   env.SetReceiver([&env](Address from, std::string message) { env.Send(from, std::move(message)); });
   co_await env.stop_requested().Raised();
+}
+
+Task<bool> Echoes(Env& env, Address peer, Duration patience) {
+  Flag answered(env);
+  env.SetReceiver([&](Address /*from*/, std::string /*message*/) { answered.Raise(); });
+  for (const Time deadline = env.Now() + patience; env.Now() < deadline && !answered.raised();) {
+    env.Send(peer, "ping");
+    co_await answered.Raised(env.Now() + 20ms);
+  }
+  env.SetReceiver(nullptr);
+  co_return answered.raised();
+}
+
+bool EchoesTo(const host::Options& caller, Address peer) {
+  bool echoed = false;
+  EXPECT_OK(RealProcess(caller).Run([&](Env& env) { return Into(echoed, Echoes(env, peer)); }));
+  return echoed;
+}
+
+bool Soon(const std::function<bool()>& condition) {
+  for (int tries = 0; tries < 10'000; ++tries) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(2ms);
+  }
+  return false;
 }
 
 std::string Contract::Run(const Program& program, const Program& peer) {

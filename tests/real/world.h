@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "nodes/host/process.h"
 
@@ -25,16 +26,22 @@ class ScratchDirectory {
   std::string path_;
 };
 
+// Everything below `directory`, sorted, each with its mode in octal: "logs/log 600".
+std::vector<std::string> ModesUnder(const std::string& directory);
+
 // A process on Linux with a directory and a log of its own.
 class RealProcess {
  public:
-  explicit RealProcess(const std::string& listen = "127.0.0.1:0");
+  explicit RealProcess(host::Options options = {});
   ~RealProcess() { Stop(); }
 
   Address address() const { return process_->address(); }
+  Address metrics_address() const { return process_->metrics_address(); }
   std::string name() const;
   const std::string& directory() const { return disk_.path(); }
   std::string ReadLog() const;
+  // Whether `text` is in the log, or soon will be.
+  testing::AssertionResult Logs(const std::string& text) const;
 
   absl::Status Run(const Program& program) { return process_->Run(program); }
   // Runs it on another thread.
@@ -51,6 +58,14 @@ class RealProcess {
 
 // Sends every message back, until it is asked to stop.
 Task<> Echo(Env& env);
+
+// Whether a message comes back from an Echo, sent again and again until `patience` runs out.
+Task<bool> Echoes(Env& env, Address peer, Duration patience = 30s);
+// The same, from a new process.
+bool EchoesTo(const host::Options& caller, Address peer);
+
+// Whether `condition` comes to hold, given ample time.
+bool Soon(const std::function<bool()>& condition);
 
 enum class World { kSimulated, kLinux };
 

@@ -1,2 +1,2 @@
 find_package(OpenSSL 3 REQUIRED)
-tabletop_library(security tabletop::runtime OpenSSL::Crypto)
+tabletop_library(security tabletop::runtime OpenSSL::SSL)
