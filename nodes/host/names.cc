@@ -32,4 +32,14 @@ std::string FormatAddress(Address address) {
   return fmt::format("{}.{}.{}.{}:{}", host >> 24, host >> 16 & 255, host >> 8 & 255, host & 255, PortOf(address));
 }
 
+absl::Status CheckMayListen(Address address, bool tls) {
+  if (HostOf(address) == 0) {
+    return absl::InvalidArgumentError("cannot listen on 0.0.0.0: give the address at which others reach this process");
+  }
+  if (tls || IsLoopback(address)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("cannot listen on {} without TLS: give this process a certificate, or listen on 127.0.0.1",
+                  FormatAddress(address)));
+}
+
 }  // namespace tabletop::host

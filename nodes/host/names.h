@@ -15,6 +15,9 @@ std::string FormatAddress(Address address);
 
 constexpr bool IsLoopback(Address address) { return HostOf(address) >> 24 == 127; }
 
+// A process listens at one address that others can dial, and beyond loopback only with TLS.
+absl::Status CheckMayListen(Address address, bool tls);
+
 // A tool has no port. It goes by a random number that is no host's address, and is never dialled.
 constexpr Address ToolAddress(uint64_t random) { return {random | uint64_t{1} << 63}; }
 constexpr bool IsDialable(Address address) {

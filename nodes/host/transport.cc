@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/time/time.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -58,14 +57,7 @@ class TcpTransport final : public Transport, private Connection::Exchange {
 
   absl::Status Listen(const std::string& name) {
     ASSIGN_OR_RETURN(const Address wanted, LookUp(name));
-    if (HostOf(wanted) == 0) {
-      return absl::InvalidArgumentError(
-          "cannot listen on 0.0.0.0: give the address at which others reach this process");
-    }
-    if (!keyring && !IsLoopback(wanted)) {
-      return absl::FailedPreconditionError(fmt::format(
-          "cannot listen on {} without TLS: give this process a certificate, or listen on 127.0.0.1", Quote(name)));
-    }
+    RETURN_IF_ERROR(CheckMayListen(wanted, keyring.has_value()));
     const auto answer = [this](std::shared_ptr<Socket> socket, Address remote) {
       Add(std::move(socket), remote).Answer();
     };

@@ -81,9 +81,11 @@ TEST(Transport, ToolWithNoPortAndNoDiskIsAnswered) {
 }
 
 TEST(Transport, WithoutTlsItWillNotListenBeyondLoopback) {
-  // Both are refused before any socket is made.
-  EXPECT_THAT(host::Process::Create({.listen = "192.0.2.1:7000"}).status().ToString(), HasSubstr("without TLS"));
-  EXPECT_THAT(host::Process::Create({.listen = "0.0.0.0:7000"}).status().ToString(), HasSubstr("give the address"));
+  constexpr Address kBeyond = MakeAddress(0xc0000201, 7000);
+  EXPECT_OK(host::CheckMayListen(MakeAddress(kOtherLoopback, 7000), false));
+  EXPECT_OK(host::CheckMayListen(kBeyond, true));
+  EXPECT_THAT(host::CheckMayListen(kBeyond, false).ToString(), HasSubstr("192.0.2.1:7000 without TLS"));
+  EXPECT_THAT(host::CheckMayListen(MakeAddress(0, 7000), true).ToString(), HasSubstr("give the address"));
 }
 
 TEST(Transport, AnotherClustersProcessIsTurnedAwayAndBothEndsSayWhy) {
