@@ -1,0 +1,1 @@
+tabletop_library(deployment tabletop::console tabletop::document tabletop::host tabletop::roles)
