@@ -67,25 +67,36 @@ Task<absl::StatusOr<std::vector<Row>>> Scanner::Next(Time deadline) {
 }
 
 Task<absl::StatusOr<Piece>> Scanner::NextPiece(Time deadline) {
-  CO_RETURN_IF_ERROR(refusal_);
   Piece piece;
   while (piece.rows.empty() && !piece.reset && !done()) {
-    std::optional<Reply> reply;
-    if (open_.hold) {
-      CO_ASSIGN_OR_RETURN(reply, co_await FetchMoreOfRow(deadline));
-      ++request_.step;
-    } else {
-      CO_ASSIGN_OR_RETURN(reply, co_await Fetch(deadline));
-    }
-    if (reply) {
-      begun_ = true;
-      piece = Accept(*std::move(reply));
-    } else {
-      Probe<"client.row-started-again">(client_.env());
-      piece.reset = std::exchange(open_, {}).shown;
-    }
+    CO_ASSIGN_OR_RETURN(piece, co_await Step(deadline));
   }
   co_return piece;
+}
+
+Task<absl::StatusOr<Piece>> Scanner::Step(Time deadline) {
+  CO_RETURN_IF_ERROR(refusal_);
+  std::optional<Reply> reply;
+  if (open_.hold) {
+    CO_ASSIGN_OR_RETURN(reply, co_await FetchMoreOfRow(deadline));
+    ++request_.step;
+  } else {
+    CO_ASSIGN_OR_RETURN(reply, co_await Fetch(deadline));
+  }
+  if (!reply) {
+    Probe<"client.row-started-again">(client_.env());
+    co_return Piece{.reset = std::exchange(open_, {}).shown};
+  }
+  begun_ = true;
+  co_return Accept(*std::move(reply));
+}
+
+// Going forward, only a bound that KeyAfter made has a key just before it.
+std::string Scanner::LastScanned() const {
+  if (ranges_.empty()) return "";
+  const auto& [start, end] = ranges_.front();
+  if (request_.reversed) return end;
+  return start.ends_with('\0') ? start.substr(0, start.size() - 1) : "";
 }
 
 void Scanner::ChooseRanges() {

@@ -33,8 +33,8 @@ struct Piece {
 
 // Reads rows in order, a reply of bounded size at a time. Each row is read atomically, and a row that is there
 // throughout comes exactly once; the scan as a whole is not a snapshot. It never goes on into a table that has taken
-// its table's name. Use Next or NextPiece, not both, and one call at a time; after an error, either may be called
-// again.
+// its table's name. Use Next or the calls that give pieces, not both, and one call at a time; after an error, any may
+// be called again.
 class Scanner {
  public:
   Scanner(Client& client, Query query);
@@ -46,6 +46,10 @@ class Scanner {
   Task<absl::StatusOr<std::vector<Row>>> Next(Time deadline);
   // The same in bounded memory, for rows of any width. It has no rows only on a reset, or when the scan is done.
   Task<absl::StatusOr<Piece>> NextPiece(Time deadline);
+  // What one reply brings, which may be nothing. The scan must not be done.
+  Task<absl::StatusOr<Piece>> Step(Time deadline);
+  // A key that the scan has passed, with all those before it; empty if there is none to give.
+  std::string LastScanned() const;
 
  private:
   using Reply = ScanRequest::Reply;

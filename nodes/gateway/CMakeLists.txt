@@ -1,4 +1,7 @@
 if(NOT TABLETOP_SERVERS)
   return()
 endif()
+find_package(OpenSSL 3 REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
 tabletop_library(gateway tabletop::client)
+target_link_libraries(tabletop_gateway PRIVATE tabletop::protos gRPC::grpc++ OpenSSL::SSL)
