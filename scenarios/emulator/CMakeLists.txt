@@ -1,0 +1,7 @@
+if(NOT TABLETOP_SERVERS)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.cc *.h)
+add_executable(tabletop-emulator ${sources})
+target_compile_definitions(tabletop-emulator PRIVATE TABLETOP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tabletop-emulator PRIVATE tabletop::console tabletop::gateway tabletop::search)
