@@ -10,6 +10,7 @@
 #include "scenarios/search/output/json.h"
 #include "scenarios/search/output/prose.h"
 #include "scenarios/search/random_scenario.h"
+#include "scenarios/spec/mystery.h"
 
 namespace tabletop::cli {
 namespace {
@@ -54,7 +55,7 @@ class HuntCommand : public Command {
 
  private:
   absl::Status ChooseBugs() {
-    for (const std::string& bug : bugs_) RETURN_IF_ERROR(faults::CheckBugName(bug));
+    for (const std::string& bug : bugs_) RETURN_IF_ERROR(spec::CheckBug(bug));
     if (bugs_.empty()) {
       for (const faults::Bug& bug : faults::PlantedBugs()) bugs_.emplace_back(bug.name);
     }

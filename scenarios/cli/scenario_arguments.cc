@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "faults/bugs.h"
+#include "scenarios/spec/mystery.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::cli {
@@ -14,7 +14,7 @@ namespace {
 // An empty name takes away the bug that the file gives.
 absl::StatusOr<spec::Scenario> Plant(absl::StatusOr<spec::Scenario> scenario, const std::optional<std::string>& bug) {
   if (!scenario.ok() || !bug) return scenario;
-  if (!bug->empty()) RETURN_IF_ERROR(faults::CheckBugName(*bug));
+  if (!bug->empty()) RETURN_IF_ERROR(spec::CheckBug(*bug));
   scenario->bug = *bug;
   return scenario;
 }

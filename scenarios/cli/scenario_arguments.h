@@ -17,7 +17,9 @@ struct ScenarioArguments {
   std::optional<std::string> bug;
 
   Argument SetArgument() { return {"--set KEY=VALUE", &overrides, "Override a key, such as cluster.pdus=4"}; }
-  Argument BugArgument() { return {"--bug NAME", &bug, "Plant one of the bugs that `tabletop bugs` lists"}; }
+  Argument BugArgument() {
+    return {"--bug NAME", &bug, "Plant one of the bugs that `tabletop bugs` lists, or mystery:NUMBER"};
+  }
 
   // The scenario with these changes. Its random parts are not yet filled in.
   absl::StatusOr<spec::Scenario> Load(const std::string& path_or_name) const;

@@ -12,8 +12,10 @@
 #include "scenarios/runner/deployment.h"
 #include "scenarios/runner/expectations.h"
 #include "scenarios/runner/occupancy.h"
+#include "scenarios/runner/step_report.h"
 #include "scenarios/runner/trace.h"
 #include "scenarios/runner/write_meter.h"
+#include "scenarios/spec/mystery.h"
 #include "scenarios/workloads/load.h"
 
 namespace tabletop::runner {
@@ -83,7 +85,7 @@ class Experiment::Stages {
   const Terms terms_;
   const spec::Seats seats_ = scenario_.cluster.Place();
   const roles::ClusterConfig config_ = Configure(scenario_, seats_);
-  faults::Switchboard switchboard_{scenario_.seed, scenario_.bug, scenario_.nudges};
+  faults::Switchboard switchboard_{scenario_.seed, spec::Unmask(scenario_.bug), scenario_.nudges};
   std::optional<history::Writer> history_;
   std::optional<Trace> trace_;
 
@@ -91,7 +93,9 @@ class Experiment::Stages {
                             terms_.wall_start};
   faults::Injector injector_{simulator_};
   std::optional<Witnesses> witnesses_{std::in_place, simulator_, config_};  // An endless run has them only to boot.
+  std::vector<history::Sink*> sinks_ = options_.sinks;
   std::optional<workloads::Load> load_;
+  std::optional<steps::Performer> performer_;
 
   Progress::Stage stage_ = Progress::Stage::kBooting;
   std::optional<Verdict> failed_boot_;
@@ -112,10 +116,9 @@ Experiment::Stages::Stages(spec::Scenario scenario, Options options, Terms terms
   std::vector<const workloads::Workload*> workloads;
   workloads.reserve(scenario_.workloads.size());
   for (const spec::Workload& workload : scenario_.workloads) workloads.push_back(workload.get());
-  std::vector<history::Sink*> sinks = options_.sinks;
-  if (!terms_.endless) std::ranges::copy(witnesses_->sinks(), std::back_inserter(sinks));
-  if (options_.history != nullptr) sinks.push_back(&history_.emplace(*options_.history));
-  load_.emplace(simulator_, config_, workloads, std::move(sinks));
+  if (!terms_.endless) std::ranges::copy(witnesses_->sinks(), std::back_inserter(sinks_));
+  if (options_.history != nullptr) sinks_.push_back(&history_.emplace(*options_.history));
+  load_.emplace(simulator_, config_, workloads, sinks_);
 }
 
 absl::Status Experiment::Stages::Boot() {
@@ -150,6 +153,8 @@ void Experiment::Stages::Open() {
   }
   load_->Start();
   injector_.Start(scenario_.faults);
+  performer_.emplace(simulator_, config_, injector_, spec::KnownAtStart(scenario_), sinks_);
+  for (const steps::Step& step : scenario_.steps) TT_CHECK(performer_->Add(step).ok());
 }
 
 // The start of an advance gives every process a turn, which changes nothing only if no work is left in that instant.
@@ -158,9 +163,11 @@ bool Experiment::Stages::AdvanceTo(Time limit, const std::function<bool()>& done
   bool reached = false;
   const auto should_pause = [&] {
     reached = reached || (done && done());
-    return ShouldStop() || (reached && simulator_.NextDue() > simulator_.Now());
+    return ShouldStop() || ((reached || performer_->answered()) && simulator_.NextDue() > simulator_.Now());
   };
-  simulator_.RunUntil(should_pause, limit);
+  do {
+    simulator_.RunUntil(should_pause, std::min(limit, performer_->NextDue()));
+  } while (!stopping_ && performer_->Attend());
   return reached;
 }
 
@@ -169,6 +176,7 @@ Result Experiment::Stages::Conclude() {
   Result result{.seed = scenario_.seed,
                 .checks = stage_ == Progress::Stage::kBooting ? CutShort(failed_boot_) : Recover()};
   Measure(result);
+  if (performer_ && !stopping_) ReportSteps(*performer_, result);
   const bool whole = stage_ == Progress::Stage::kRecovering && !stopping_;
   if (whole && !scenario_.expect.bounds.empty()) result.checks.push_back(CheckBounds(scenario_.expect.bounds, result));
   return result;
@@ -176,6 +184,7 @@ Result Experiment::Stages::Conclude() {
 
 std::vector<Verdict> Experiment::Stages::Recover() {
   checks::Panel& panel = witnesses_->panel;
+  if (!performer_->idle() && !stopping_) AdvanceTo(kNever, [this] { return performer_->idle(); });
   imbalance_ = witnesses_->occupancy.Imbalance(simulator_.topology().machines());
   injector_.LiftAll();
   switchboard_.StopNudging();
@@ -184,6 +193,7 @@ std::vector<Verdict> Experiment::Stages::Recover() {
   Begin(Progress::Stage::kRecovering);
   panel.FaultsLifted();
   load_->Finish(panel.recovery_limit());
+  performer_->ReadBack(panel.recovery_limit());
   const bool read_back = AwaitLoad();
   if (stopping_) return CutShort();
   if (!read_back) {
@@ -208,10 +218,12 @@ bool Experiment::Stages::ShouldStop() {
 
 // A preload or a read-back may be as long as it needs, so long as operations keep succeeding. Gives false if they stop.
 bool Experiment::Stages::AwaitLoad() {
-  for (int64_t ok = load_->figures().ok;;) {
+  const auto busy = [this] { return load_->busy() || (performer_ && performer_->reading_back()); };
+  const auto successes = [this] { return load_->figures().ok + (performer_ ? performer_->figures().ok : 0); };
+  for (int64_t ok = successes();;) {
     const Time limit = simulator_.Now() + Patience();
-    if (simulator_.RunUntil([this] { return ShouldStop() || !load_->busy(); }, limit)) return true;
-    const int64_t before = std::exchange(ok, load_->figures().ok);
+    if (simulator_.RunUntil([&] { return ShouldStop() || !busy(); }, limit)) return true;
+    const int64_t before = std::exchange(ok, successes());
     if (ok == before) return false;
   }
 }
@@ -225,6 +237,7 @@ Duration Experiment::Stages::Patience() const {
 
 std::vector<Verdict> Experiment::Stages::CutShort(std::optional<Verdict> cause) {
   load_->Abandon();
+  if (performer_) performer_->Abandon();
   std::vector<Verdict> failures = ToVerdicts(witnesses_->panel.Failures());
   if (cause) failures.push_back(*std::move(cause));
   return failures;
@@ -268,11 +281,15 @@ Experiment::~Experiment() = default;
 absl::Status Experiment::Boot() { return stages_->Boot(); }
 Time Experiment::origin() const { return stages_->origin_; }
 bool Experiment::AdvanceTo(Time limit, const std::function<bool()>& done) { return stages_->AdvanceTo(limit, done); }
+std::vector<Verdict> Experiment::Failures() const {
+  return stages_->witnesses_ ? ToVerdicts(stages_->witnesses_->panel.Failures()) : std::vector<Verdict>();
+}
 Result Experiment::Conclude() { return stages_->Conclude(); }
 
 const spec::Scenario& Experiment::scenario() const { return stages_->scenario_; }
 const roles::ClusterConfig& Experiment::config() const { return stages_->config_; }
 sim::Simulator& Experiment::simulator() { return stages_->simulator_; }
 faults::Injector& Experiment::injector() { return stages_->injector_; }
+steps::Performer& Experiment::performer() { return *stages_->performer_; }
 
 }  // namespace tabletop::runner

@@ -15,6 +15,7 @@
 #include "faults/injector.h"
 #include "nodes/roles/config.h"
 #include "scenarios/runner/run.h"
+#include "scenarios/steps/performer.h"
 #include "sim/simulator.h"
 
 namespace tabletop::runner {
@@ -35,7 +36,7 @@ class Experiment {
   explicit Experiment(spec::Scenario scenario, Options options = {}, Terms terms = {});
   ~Experiment();
 
-  // Runs until the cluster serves its tables, then starts the workloads and the faults. After an error, all that is
+  // Runs until the cluster serves its tables, then starts the workloads, faults and steps. After an error, all that is
   // left to do is to conclude.
   absl::Status Boot();
   // When Boot returned. A scenario's times count from it.
@@ -46,7 +47,9 @@ class Experiment {
   // does not change it.
   bool AdvanceTo(Time limit, const std::function<bool()>& done = nullptr);
 
-  // Lifts the faults, reads every row back, and judges. Nothing may follow it.
+  // The checks that have failed so far.
+  std::vector<Verdict> Failures() const;
+  // Finishes the steps, lifts the faults, reads every row back, and judges. Nothing may follow it.
   Result Conclude();
 
   const spec::Scenario& scenario() const;
@@ -55,6 +58,8 @@ class Experiment {
   // processes use must outlive the experiment, unless they are killed first.
   sim::Simulator& simulator();
   faults::Injector& injector();
+  // Once it has booted. An advance takes the steps that fall due, the scenario's and any that are added.
+  steps::Performer& performer();
 
  private:
   class Stages;

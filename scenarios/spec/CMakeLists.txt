@@ -1,4 +1,4 @@
-tabletop_library(spec tabletop::document tabletop::faults tabletop::roles tabletop::workloads)
+tabletop_library(spec tabletop::document tabletop::faults tabletop::roles tabletop::steps tabletop::workloads)
 
 # The shipped scenarios become string literals, so that the program finds them from any directory.
 file(GLOB files CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/../*.toml)

@@ -52,6 +52,7 @@ std::string FormatHead(Scenario& scenario) {
   const std::string seed = std::to_string(scenario.seed);
   lines += Line("seed", scenario.seed <= INT64_MAX ? seed : document::QuoteToml(seed));  // TOML's integers are signed.
   if (!scenario.bug.empty()) lines += Line("bug", document::QuoteToml(scenario.bug));
+  if (scenario.session) lines += Line("session", "true");
 
   std::vector<std::string> random;
   for (const Setting& part : scenario.random.List()) {
@@ -99,6 +100,11 @@ std::string FormatFault(const faults::Fault& fault) {
   return lines;
 }
 
+std::string FormatStep(const steps::Step& step) {
+  return Line("at", document::QuoteToml(FormatDuration(step.at))) + Line("do", document::QuoteToml(step.command)) +
+         (step.gives ? Line("gives", document::QuoteToml(*step.gives)) : "");
+}
+
 std::string FormatExpectations(const Expectations& expect) {
   std::string lines;
   if (expect.writes_from > 0s) lines += Line("writes_from", document::QuoteToml(FormatDuration(expect.writes_from)));
@@ -119,6 +125,7 @@ std::string Format(Scenario scenario) {
   text += Table("[nudges]", FormatNudges(scenario));
   for (Workload& workload : scenario.workloads) text += Table("[[workload]]", FormatWorkload(workload, scenario));
   for (const faults::Fault& fault : scenario.faults) text += Table("[[fault]]", FormatFault(fault));
+  for (const steps::Step& step : scenario.steps) text += Table("[[step]]", FormatStep(step));
   return text + Table("[expect]", FormatExpectations(scenario.expect));
 }
 

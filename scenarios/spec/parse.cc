@@ -127,6 +127,20 @@ absl::Status ReadFaults(const Node& list, Scenario& scenario) {
   return absl::OkStatus();
 }
 
+absl::Status ReadSteps(const Node& list, Scenario& scenario) {
+  RETURN_IF_ERROR(ExpectTables(list));
+  for (const Node& table : list.children) {
+    if (table.Find("do") == nullptr) return table.Error(R"(this step has no command; give it a line do = "...")");
+    steps::Step& step = scenario.steps.emplace_back();
+    std::string gives;
+    const std::vector<Setting> keys = {
+        {"at", Bounded{&step.at, 0s, kMaxDuration}}, {"do", Choice{&step.command}}, {"gives", Choice{&gives}}};
+    for (const Node& node : table.children) RETURN_IF_ERROR(ReadKey(node, "in a step", keys));
+    if (table.Find("gives") != nullptr) step.gives = gives;
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Bound> ReadBound(const Node& node) {
   Bound bound{.side = node.key.starts_with("min") ? Bound::Side::kMin : Bound::Side::kMax};
   std::vector<std::string> known = {"probes", "writes_from"};
@@ -183,13 +197,14 @@ struct Section {
 
 constexpr Section kSections[] = {{"seed", ReadSeed},         {"random", ReadRandomParts}, {"cluster", ReadCluster},
                                  {"settings", ReadSettings}, {"nudges", ReadNudges},      {"workload", ReadWorkloads},
-                                 {"fault", ReadFaults},      {"expect", ReadExpectations}};
+                                 {"fault", ReadFaults},      {"step", ReadSteps},         {"expect", ReadExpectations}};
 
 absl::StatusOr<Scenario> ReadScenario(const Node& root) {
   Scenario scenario;
   const std::vector<Setting> keys = {{"description", Choice{&scenario.description}},
                                      {"duration", Bounded{&scenario.duration, 1ms, kMaxDuration}},
-                                     {"bug", Choice{&scenario.bug}}};
+                                     {"bug", Choice{&scenario.bug}},
+                                     {"session", &scenario.session}};
   Names sections;
   for (const Section& section : kSections) sections.push_back(section.key);
 

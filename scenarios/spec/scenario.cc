@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "engine/runtime/seam.h"
-#include "faults/bugs.h"
+#include "scenarios/spec/mystery.h"
+#include "scenarios/steps/verbs.h"
 
 namespace tabletop::spec {
 namespace {
@@ -100,6 +101,7 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
     const auto key = [i](std::string_view name) { return fmt::format("fault.{}.{}", i, name); };
     if (const auto objection = fault.Review(topology)) return Blame(key(objection->key), "{}", objection->reason);
     if (fault.at.least >= scenario.duration) {
+      if (scenario.session) continue;
       return Blame(key("at"), "a fault at {} would never strike, as the run ends at {}; move it, or raise duration",
                    FormatDuration(fault.at.least), FormatDuration(scenario.duration));
     }
@@ -109,6 +111,22 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
       return Blame(key("every"), "that makes about {} arrivals of faults in all; the limit is {}", arrivals,
                    kMaxArrivals);
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Problem> ReviewSteps(const Scenario& scenario) {
+  if (scenario.steps.empty()) return std::nullopt;
+  steps::Known known = KnownAtStart(scenario);
+  for (size_t i = 0; i < scenario.steps.size(); ++i) {
+    const steps::Step& step = scenario.steps[i];
+    if (step.at > scenario.duration) {
+      return Blame(fmt::format("step.{}.at", i),
+                   "a step at {} comes after the run ends at {}; move it, or raise duration", FormatDuration(step.at),
+                   FormatDuration(scenario.duration));
+    }
+    const absl::Status status = steps::ReadStep(step.command, known).status();
+    if (!status.ok()) return Blame(fmt::format("step.{}.do", i), "{}", MessageOf(status));
   }
   return std::nullopt;
 }
@@ -127,7 +145,7 @@ std::optional<Problem> ReviewSite(SiteKind kind, std::string_view noun, std::str
 
 std::optional<Problem> ReviewSites(const Scenario& scenario) {
   if (!scenario.bug.empty()) {
-    const absl::Status status = faults::CheckBugName(scenario.bug);
+    const absl::Status status = CheckBug(scenario.bug);
     if (!status.ok()) return Blame("bug", "{}", MessageOf(status));
   }
   for (const auto& [nudge, rate] : scenario.nudges) {
@@ -150,10 +168,25 @@ std::vector<Setting> RandomParts::List() {
 }
 
 std::optional<Problem> FindProblem(const Scenario& scenario) {
-  for (const auto review : {ReviewCluster, ReviewWorkloads, ReviewFaults, ReviewExpectations, ReviewSites}) {
+  for (const auto review :
+       {ReviewCluster, ReviewWorkloads, ReviewFaults, ReviewSteps, ReviewExpectations, ReviewSites}) {
     if (auto problem = review(scenario)) return problem;
   }
   return std::nullopt;
+}
+
+steps::Known KnownAtStart(const Scenario& scenario) {
+  steps::Known known{scenario.cluster.topology(), scenario.cluster.has_tables(), {}, scenario.faults};
+  faults::NameFaults(known.faults);
+  if (!known.has_tables) return known;
+  std::map<std::string_view, int> uses;
+  for (const Workload& workload : scenario.workloads) {
+    steps::Table table{.name = std::string(workload->kind()), .of_workload = true};
+    if (const int use = ++uses[workload->kind()]; use > 1) table.name += fmt::format(".{}", use);
+    for (const Family& family : workload->Families()) table.families.push_back(family.name);
+    known.tables.emplace(table.name, table);
+  }
+  return known;
 }
 
 }  // namespace tabletop::spec

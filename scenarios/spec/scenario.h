@@ -13,6 +13,8 @@
 #include "nodes/roles/settings.h"
 #include "scenarios/spec/cluster.h"
 #include "scenarios/spec/figure.h"
+#include "scenarios/steps/known.h"
+#include "scenarios/steps/step.h"
 #include "scenarios/workloads/workload.h"
 
 namespace tabletop::spec {
@@ -68,13 +70,16 @@ struct Scenario {
   std::string description;
   Duration duration = 1min;
   uint64_t seed = 1;
-  std::string bug;
+  std::string bug;  // A name, or a mystery (mystery.h).
+  // It is a saved session, which the shell takes up at its end. So it may have faults that lie beyond that.
+  bool session = false;
 
   Cluster cluster;
   roles::Settings settings;
   std::map<std::string, double> nudges;  // The share of visits at which each fires.
   std::vector<Workload> workloads;
   std::vector<faults::Fault> faults;
+  std::vector<steps::Step> steps;
   Expectations expect;
 
   // A scenario runs only once these have been filled in, and cleared.
@@ -92,5 +97,8 @@ struct Problem {
 
 // Checks all that one key's own limits cannot: the parts against each other, and the scenario against this program.
 std::optional<Problem> FindProblem(const Scenario& scenario);
+
+// What its first step may name.
+steps::Known KnownAtStart(const Scenario& scenario);
 
 }  // namespace tabletop::spec

@@ -1,0 +1,75 @@
+#include "scenarios/shell/diary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/paxos/events.h"
+#include "engine/runtime/seam.h"
+#include "faults/triggers.h"
+#include "nodes/client/events.h"
+#include "nodes/files/client/events.h"
+#include "nodes/lock/client/events.h"
+#include "sim/machine.h"
+
+namespace tabletop::shell {
+namespace {
+
+constexpr size_t kMostKept = 20'000;
+
+constexpr std::string_view kRoutineEvents[] = {
+    paxos::SlotApplied::kName,   paxos::SlotAcknowledged::kName,  lock::LeaseHeld::kName, files::AppendSynced::kName,
+    client::LoadReported::kName, client::DescriptorStored::kName, ProbeReached::kName};
+
+// The first field of each event that all the replicas of a group tell, as they apply their log.
+constexpr std::string_view kChangeCounters[] = {R"({"revision":)", R"({"change":)"};
+
+template <typename T>
+void Keep(std::deque<T>& kept, T item) {
+  if (kept.size() == kMostKept) kept.pop_front();
+  kept.push_back(std::move(item));
+}
+
+}  // namespace
+
+void Diary::OnEvent(Time now, const sim::Process& process, const Event& event) {
+  Entry entry{now, process.full_name(), event.name(), event.Describe()};
+  if (!IsEcho(entry)) Note(std::move(entry));
+}
+
+void Diary::OnProcessStart(Time now, const sim::Process& process) {
+  Note({now, process.full_name(), faults::kProcessStarted});
+}
+
+void Diary::OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) {
+  Note({now, process.full_name(), "process.ended", fmt::format(R"({{"reason":{}}})", Quote(reason))});
+}
+
+void Diary::OnPower(Time now, const sim::Machine& machine, bool on) {
+  Note({now, machine.name(), on ? "power.on" : "power.off"});
+}
+
+void Diary::OnMessage(Time now, const sim::Process& from, const sim::Process& to, std::string_view bytes) {
+  Keep(messages_, {now, &from, &to, rpc::ReadHeader(bytes, cluster_).value_or(rpc::Header{})});
+}
+
+// Whether another replica has told of that change already.
+bool Diary::IsEcho(const Entry& entry) {
+  for (const std::string_view counter : kChangeCounters) {
+    if (!entry.fields.starts_with(counter)) continue;
+    const std::pair told(uint64_t{std::strtoull(&entry.fields[counter.size()], nullptr, 10)}, entry.who);
+    auto& furthest = furthest_[counter];
+    if (told.first > furthest.first) furthest = told;
+    return told != furthest;
+  }
+  return false;
+}
+
+void Diary::Note(Entry entry) {
+  names_.insert(entry.name);
+  const bool routine = std::ranges::count(kRoutineEvents, entry.name) > 0;
+  if (listener_) listener_(entry, routine);
+  Keep(routine ? routine_ : notable_, std::move(entry));
+}
+
+}  // namespace tabletop::shell

@@ -1,0 +1,1 @@
+tabletop_library(steps tabletop::console tabletop::faults tabletop::workloads)

@@ -1,0 +1,99 @@
+#include "scenarios/steps/words.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace tabletop::steps {
+namespace {
+
+constexpr std::string_view kEscapeLetters = "nrt\"\\";
+constexpr std::string_view kEscapedBytes = "\n\r\t\"\\";
+
+char TakeByte(std::string_view& rest) {
+  const char byte = rest.front();
+  rest.remove_prefix(1);
+  return byte;
+}
+
+// `rest` follows the backslash.
+absl::StatusOr<char> TakeEscape(std::string_view& rest) {
+  if (!rest.empty()) {
+    const char letter = TakeByte(rest);
+    if (const size_t known = kEscapeLetters.find(letter); known != std::string_view::npos) return kEscapedBytes[known];
+    if (absl::ascii_ispunct(letter) || letter == ' ') return letter;
+    uint8_t byte = 0;
+    if (letter == 'x' && rest.size() >= 2 &&
+        std::from_chars(rest.data(), rest.data() + 2, byte, 16).ptr == rest.data() + 2) {
+      rest.remove_prefix(2);
+      return static_cast<char>(byte);
+    }
+  }
+  return absl::InvalidArgumentError(
+      R"(a backslash starts \n, \r, \t, \" or a byte like \x00; type \\ for a backslash)");
+}
+
+absl::StatusOr<std::string> TakeWord(std::string_view& rest) {
+  std::string word;
+  char quote = 0;
+  while (!rest.empty() && (quote != 0 || !absl::ascii_isspace(rest.front()))) {
+    const char letter = TakeByte(rest);
+    if (letter == '\\' && quote != '\'') {
+      ASSIGN_OR_RETURN(const char escaped, TakeEscape(rest));
+      word += escaped;
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      word += letter;
+    }
+  }
+  if (quote == 0) return word;
+  return absl::InvalidArgumentError(fmt::format("a {0} is not closed; type \\{0} for the mark itself", quote));
+}
+
+bool IsAscii(char byte) { return absl::ascii_isascii(byte); }
+
+// Whether bytes beyond ASCII are UTF-8 with nothing invisible in it.
+bool IsLegible(std::string_view bytes) { return fmt::format("{:?}", bytes) == fmt::format("\"{}\"", bytes); }
+
+}  // namespace
+
+absl::StatusOr<Words> Split(std::string_view line) {
+  Words words;
+  while (!line.empty() && line.front() != '#') {
+    if (absl::ascii_isspace(line.front())) {
+      line.remove_prefix(1);
+    } else {
+      ASSIGN_OR_RETURN(words.emplace_back(), TakeWord(line));
+    }
+  }
+  return words;
+}
+
+std::string Spell(std::string_view bytes) {
+  std::string text;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const size_t foreign = std::ranges::find_if(rest, IsAscii) - rest.begin();
+    const std::string_view piece = rest.substr(0, std::max<size_t>(foreign, 1));
+    rest.remove_prefix(piece.size());
+    if (const size_t known = kEscapedBytes.find(piece); known != std::string_view::npos) {
+      text += {'\\', kEscapeLetters[known]};
+    } else if (foreign > 0 ? IsLegible(piece) : absl::ascii_isprint(piece.front())) {
+      text += piece;
+    } else {
+      for (const char byte : piece) text += fmt::format("\\x{:02x}", static_cast<uint8_t>(byte));
+    }
+  }
+  const bool bare = !text.empty() && text.front() != '#' && text.find_first_of(" '\\") == std::string::npos;
+  return bare ? text : '"' + text + '"';
+}
+
+std::string SpellAll(const Words& words) {
+  std::string line;
+  for (const std::string& word : words) line.append(line.empty() ? "" : " ").append(Spell(word));
+  return line;
+}
+
+}  // namespace tabletop::steps
