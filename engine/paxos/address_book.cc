@@ -1,5 +1,7 @@
 #include "engine/paxos/address_book.h"
 
+#include <algorithm>
+
 #include "engine/runtime/seam.h"
 
 namespace tabletop::paxos {
@@ -12,14 +14,27 @@ AddressBook::AddressBook(Env& env, std::vector<std::string> names)
       looked_up_(env),
       lookups_(env) {}
 
+void AddressBook::Remember(const std::vector<Member>& members) {
+  addresses_.resize(names_.size());
+  for (const Member& member : members) {
+    if (member.address && std::ranges::count(addresses_, member.address) == 0) addresses_.push_back(member.address);
+  }
+}
+
+void AddressBook::RefreshAll() {
+  for (Seat seat = 0; seat < names_.size(); ++seat) Refresh(seat);
+}
+
 void AddressBook::Refresh(Seat seat) {
   if (env_.Now() >= next_lookup_[seat]) lookups_.Spawn(LookUp(seat));
 }
 
-Task<Address> AddressBook::Find(Seat seat) {
-  Refresh(seat);
-  while (!addresses_[seat] && next_lookup_[seat] == kNever) co_await looked_up_.Next();
-  co_return addresses_[seat];
+Task<Address> AddressBook::Find(size_t index) {
+  if (index < names_.size()) {
+    Refresh(index);
+    while (!addresses_[index] && next_lookup_[index] == kNever) co_await looked_up_.Next();
+  }
+  co_return index < addresses_.size() ? addresses_[index] : Address{};
 }
 
 Task<> AddressBook::LookUp(Seat seat) {

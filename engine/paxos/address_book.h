@@ -14,17 +14,18 @@ class AddressBook {
  public:
   AddressBook(Env& env, std::vector<std::string> names);
 
-  Seat size() const { return names_.size(); }
-  // By seat; zero where none is known yet.
+  // Those of the names, by seat, and then any others that it remembers. Zero where none is known.
   const std::vector<Address>& addresses() const { return addresses_; }
 
-  void Learn(Seat seat, Address address) { addresses_[seat] = address; }
-  // Looks the name up in the background, unless that was done lately.
-  void Refresh(Seat seat);
-  // The same, but waits for the answer if there is no address to go on with.
-  Task<Address> Find(Seat seat);
+  // Replaces the others with those of `members` that no name leads to.
+  void Remember(const std::vector<Member>& members);
+  // Looks the names up in the background, unless that was done lately.
+  void RefreshAll();
+  // One of `addresses`. It waits for the look-up if there is nothing to go on with.
+  Task<Address> Find(size_t index);
 
  private:
+  void Refresh(Seat seat);
   Task<> LookUp(Seat seat);
 
   Env& env_;

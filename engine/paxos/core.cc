@@ -15,21 +15,43 @@ void MoveAll(std::vector<Message>& from, std::vector<Message>& to) {
 
 }  // namespace
 
-Core::Core(Time now, Seat seat, Image image, const Settings& settings, uint64_t seed)
+Core::Core(Time now, Seat seat, Address address, Image image, const Settings& settings, uint64_t seed)
     : seat_(seat),
-      id_(image.id),
+      self_{image.id, address, settings.location},
       settings_(settings),
       random_(seed),
       promised_(image.tail.promised),
       log_(std::move(image)),
       loyal_until_(now + promised_.lease) {  // It may have granted a lease just before it stopped.
-  ScheduleCanvass(loyal_until_);
+  ScheduleCanvass(now);
+}
+
+bool Core::SurelyVoter() const {
+  const bool current = leader_ || (followed_ && matched_ >= leader_committed_);
+  return current && log_.roster().IsVoter(id()) && log_.roster_slot() <= std::min(log_.committed(), log_.saved());
 }
 
 void Core::Receive(Time now, Message message) {
   // Without a disk it is of no use, and its answers would prop up a leader that can choose nothing.
-  if (now >= StalledAt()) return;
-  std::visit([&](auto& body) { On(now, message, body); }, message.body);
+  if (now >= StalledAt() || superseded_by_ || message.sender.id == id() || !Reconcile(now, message)) return;
+  if (!message.recipient || message.recipient == id()) {
+    std::visit([&](auto& body) { On(now, message, body); }, message.body);
+  } else if (message.address && !Loyal(now) && std::holds_alternative<Accept>(message.body)) {
+    Send(message.sender, MakeOffer());  // A leader is calling on the one whose place it has taken.
+  }
+}
+
+bool Core::Reconcile(Time now, const Message& message) {
+  const Era era = EraOf(promised_.ballot);
+  if (message.era < era) {
+    Send(message.sender, Outranked{promised_.ballot});
+  } else if (message.era > era && log_.last().slot == 0) {
+    Bind(now, {FirstBallotOf(message.era)});
+  } else if (message.era > era) {
+    Bind(now, promised_);
+    superseded_by_ = message.era;
+  }
+  return message.era == EraOf(promised_.ballot);
 }
 
 void Core::Tick(Time now) {
@@ -45,7 +67,7 @@ Image Core::BeginSave(Time now, bool whole) {
   if (!saving_since_) saving_since_ = now;
   promise_saving_ |= std::exchange(promise_changed_, false);
   MoveAll(after_next_save_, after_this_save_);
-  Image image{id_, log_.snapshot(), log_.BeginSave(whole)};
+  Image image{id(), log_.snapshot(), log_.BeginSave(whole)};
   image.tail.promised = promised_;
   return image;
 }
@@ -68,18 +90,20 @@ void Core::Compact(std::shared_ptr<const Snapshot> snapshot) {
 }
 
 void Core::On(Time now, const Message& message, Accept& accept) {
-  if (accept.asked.ballot < promised_.ballot) return Send(message.from, Outranked{promised_.ballot});
+  if (accept.asked.ballot < promised_.ballot) return Send(message.sender, Outranked{promised_.ballot});
   Bind(now, accept.asked);
-  followed_ = message.from;
+  followed_ = message.sender;
   loyal_until_ = now + promised_.lease;
   leader_clock_ = std::max(leader_clock_, accept.sent);
+  leader_committed_ = std::max(leader_committed_, accept.committed);
+  standing_by_ = {};
   canvasses_ = 0;
   ScheduleCanvass(loyal_until_);
 
   if (accept.piece && !log_.Matches(accept.previous)) Assemble(*std::move(accept.piece));
   if (!log_.Matches(accept.previous)) {
-    return SendOnceBound(message.from, Behind{promised_.ballot, accept.sent, GuessCommonSlot(accept.previous.slot),
-                                              incoming_.fingerprint, incoming_.part.state.size()});
+    return SendOnceBound(message.sender, Behind{promised_.ballot, accept.sent, GuessCommonSlot(accept.previous.slot),
+                                                incoming_.fingerprint, incoming_.part.state.size()});
   }
   incoming_ = {};
 
@@ -94,7 +118,7 @@ void Core::On(Time now, const Message& message, Accept& accept) {
   log_.Commit(std::min(accept.committed, matched_));
 
   if (catching_up && Planted<"catchup-acked-before-durable">()) {
-    return Send(message.from, Accepted{promised_.ballot, accept.sent, matched_});
+    return Send(message.sender, Accepted{promised_.ballot, accept.sent, matched_});
   }
   // News is acknowledged by FinishSave. A heartbeat does not wait for the disk, so slowness does not cost the lease.
   if (!brings_news && PromiseSaved()) Acknowledge();
@@ -102,7 +126,7 @@ void Core::On(Time now, const Message& message, Accept& accept) {
 
 void Core::Assemble(Piece piece) {
   if (piece.offset == 0 && piece.fingerprint != incoming_.fingerprint) {
-    incoming_ = {.part = {piece.part.last, piece.part.members}, .fingerprint = piece.fingerprint};
+    incoming_ = {.part = {piece.part.last, piece.part.roster}, .fingerprint = piece.fingerprint};
   }
   if (piece.fingerprint != incoming_.fingerprint || piece.offset != incoming_.part.state.size()) return;
   incoming_.part.state += piece.part.state;
@@ -123,11 +147,11 @@ void Core::Acknowledge() {
 }
 
 void Core::On(Time now, const Message& message, const Accepted& accepted) {
-  if (leader_ && accepted.ballot == office()) leader_->Receive(now, message.from, message.sender, accepted);
+  if (leader_ && accepted.ballot == office()) leader_->Receive(now, message.sender, accepted);
 }
 
 void Core::On(Time now, const Message& message, const Behind& behind) {
-  if (leader_ && behind.ballot == office()) leader_->Receive(now, message.from, message.sender, behind);
+  if (leader_ && behind.ballot == office()) leader_->Receive(now, message.sender, behind);
 }
 
 void Core::Bind(Time now, Promised asked) {
@@ -145,15 +169,9 @@ void Core::SetPromise(Promised promised) {
   matched_ = acknowledged_ = 0;
 }
 
-void Core::Broadcast(const Body& body) {
-  for (Seat seat = 0; seat < log_.members().size(); ++seat) {
-    if (seat != seat_) Send(seat, body);
-  }
-}
-
-void Core::SendOnceBound(Seat to, Body body) {
+void Core::SendOnceBound(const Member& to, Body body) {
   if (PromiseSaved()) return Send(to, std::move(body));
-  (promise_changed_ ? after_next_save_ : after_this_save_).push_back({seat_, id_, to, std::move(body)});
+  (promise_changed_ ? after_next_save_ : after_this_save_).push_back(Letter(to, std::move(body)));
 }
 
 }  // namespace tabletop::paxos

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bitset>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +18,7 @@ namespace tabletop::paxos {
 class Core {
  public:
   // Nothing in `image` is vouched for until it has been saved again.
-  Core(Time now, Seat seat, Image image, const Settings& settings, uint64_t seed);
+  Core(Time now, Seat seat, Address address, Image image, const Settings& settings, uint64_t seed);
   Core(const Core&) = delete;
 
   void Receive(Time now, Message message);
@@ -40,25 +39,27 @@ class Core {
   // Leaves office, if it is in it.
   void StepDown(Time now, std::string_view reason);
 
-  MemberId id() const { return id_; }
+  MemberId id() const { return self_.id; }
   const Log& log() const { return log_; }
   Ballot promised() const { return promised_.ballot; }
-  bool IsMember() const { return Counts(seat_, id_); }
+  // Whether it has a vote, as a log shows that has all that its leader knows to be chosen.
+  bool SurelyVoter() const;
+  // The era that has made its state worthless, or zero. It is silent from then on, and must be replaced by a blank one.
+  Era superseded_by() const { return superseded_by_; }
   // The ballot that it is standing for, or zero.
   Ballot candidacy() const { return candidacy_ ? candidacy_->ballot : Ballot{}; }
   // The ballot that it has won, or zero.
   Ballot office() const { return leader_ ? promised_.ballot : Ballot{}; }
   bool Serving(Time now) const { return leader_ && leader_->Serving(now); }
-  std::optional<Seat> FollowedLeader(Time now) const { return now < loyal_until_ ? followed_ : std::nullopt; }
+  // Where another replica probably leads, or zero.
+  Address KnownLeader(Time now) const { return now < loyal_until_ && followed_ ? followed_->address : standing_by_; }
   std::string_view step_down_reason() const { return step_down_reason_; }
 
  private:
-  using Seats = std::bitset<kMaxSeats>;
-
   struct Candidacy {
     Ballot ballot;
     uint64_t attempt = 0;
-    Seats promisers;
+    Members promisers;
   };
 
   // Elections, in election.cc.
@@ -75,11 +76,17 @@ class Core {
   void ScheduleCanvass(Time earliest);
   // Whether a lease binds it to elect nobody.
   bool Loyal(Time now) const { return leader_ || now < loyal_until_; }
-  bool Counts(Seat seat, MemberId id) const { return seat < log_.members().size() && log_.members()[seat] == id; }
   // Whether `others` and this replica are a majority.
-  bool Enough(Seats others) const { return others.count() + 1 >= Quorum(log_.members()); }
+  bool Enough(const Members& others) const;
+
+  // Waiting as a spare, in election.cc.
+  void On(Time now, const Message& message, const Offer& offer);
+  void On(Time now, const Message& message, const Standby& standby);
+  Offer MakeOffer() const { return {FounderOf(seat_), canvasses_ > 2}; }
 
   // Following, in core.cc.
+  // Whether the message is of this replica's era, which it may move on.
+  bool Reconcile(Time now, const Message& message);
   void On(Time now, const Message& message, Accept& accept);
   void Assemble(Piece piece);
   Slot GuessCommonSlot(Slot mismatch) const;
@@ -90,20 +97,24 @@ class Core {
   // Promises to accept nothing below `asked`, which ends any term or candidacy of its own.
   void Bind(Time now, Promised asked);
   void SetPromise(Promised promised);
-  void Send(Seat to, Body body) { outbox_.push_back({seat_, id_, to, std::move(body)}); }
-  void Broadcast(const Body& body);
+  Message Letter(const Member& to, Body body) const {
+    return {self_, EraOf(promised_.ballot), to.id, to.address, std::move(body)};
+  }
+  void Send(const Member& to, Body body) { outbox_.push_back(Letter(to, std::move(body))); }
+  void Broadcast(Body body) { Send({}, std::move(body)); }
   // Holds the message back until the present promise is durable.
-  void SendOnceBound(Seat to, Body body);
+  void SendOnceBound(const Member& to, Body body);
   bool PromiseSaved() const { return !promise_changed_ && !promise_saving_; }
   Time StalledAt() const { return saving_since_ ? *saving_since_ + settings_.disk_timeout : kNever; }
 
   Seat seat_;
-  MemberId id_;
+  Member self_;
   Settings settings_;
   Random random_;
   Promised promised_;
   Log log_;
   std::vector<Message> outbox_;
+  Era superseded_by_ = 0;
 
   // Saving.
   bool promise_changed_ = true;
@@ -113,9 +124,10 @@ class Core {
   std::vector<Message> after_next_save_;
 
   // As a follower of the promised ballot.
-  std::optional<Seat> followed_;
+  std::optional<Member> followed_;
   Time loyal_until_;
   Time leader_clock_ = Time::min();  // The latest Accept::sent.
+  Slot leader_committed_ = 0;        // The latest Accept::committed.
   Slot matched_ = 0;
   Slot acknowledged_ = 0;
   Piece incoming_;  // As much of a snapshot as has arrived.
@@ -124,9 +136,10 @@ class Core {
   Time canvass_at_;
   int64_t canvasses_ = 0;  // Since it last had a leader.
   std::optional<Time> canvassing_since_;
-  Seats supporters_;
+  Members supporters_;
   Ballot highest_seen_;
   std::optional<Candidacy> candidacy_;
+  Address standing_by_;  // The leader that has told it to wait as a spare.
 
   std::optional<Leader> leader_;
   std::string_view step_down_reason_;

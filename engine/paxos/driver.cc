@@ -18,9 +18,8 @@ ByteCount WeightOf(std::string_view command) { return command.size() + kKiB; }
 Backoff DiskBackoff(Env& env) { return {env, 1ms, 500ms}; }
 
 uint64_t HashOf(const Entry& entry) {
-  uint64_t hash = Mix(entry.ballot.value, entry.command ? Checksum(*entry.command) : 0);
-  for (const MemberId member : entry.members) hash = Mix(hash, member.value);
-  return hash;
+  const uint64_t hash = Mix(entry.ballot.value, entry.command ? Checksum(*entry.command) : 0);
+  return entry.roster ? Checksum(Encode(*entry.roster), hash) : hash;
 }
 
 }  // namespace
@@ -32,7 +31,7 @@ Driver::Driver(rpc::Endpoint& endpoint, Group group, Seat seat, const Settings& 
       seat_(seat),
       settings_(settings),
       machine_(machine),
-      store_(env_, {endpoint.cluster().value, group_.name, seat, static_cast<Seat>(group_.replicas.size())}),
+      store_(env_, {endpoint.cluster().value, group_.name}),
       turn_due_(env_),
       save_due_(env_),
       compaction_due_(env_),
@@ -50,22 +49,23 @@ Task<> Driver::Run() {
   transport_.reset();
 }
 
-Task<Store::Loaded> Driver::Recover() {
+Task<Image> Driver::Recover() {
   absl::StatusOr<Store::Loaded> loaded = co_await store_.Load();
   for (Backoff backoff = DiskBackoff(env_); !loaded.ok(); loaded = co_await store_.Load()) {
     Probe<"paxos.load-retried">(env_);
     co_await backoff.Pause();
   }
-  if (loaded->verdict.ok()) co_return *std::move(loaded);
+  if (loaded->verdict.ok()) co_return std::move(loaded->image);
   if (absl::IsFailedPrecondition(loaded->verdict)) co_await Fail(loaded->verdict);
-  if (Planted<"amnesiac-replica-votes">()) {
-    co_return Store::Loaded{.image = Image::Founding(seat_, group_.replicas.size())};
-  }
+  if (Planted<"amnesiac-replica-votes">()) co_return Image::Founding(seat_, group_.replicas.size());
+  co_return Abandon(MessageOf(loaded->verdict));
+}
 
-  // Nobody hears of the new id before it is durable, and by then the old state is gone for good.
-  const MemberId successor{env_.random().Next() | kMaxSeats << 1};  // Unlike zero and every founder's.
-  env_.Emit(IdentityAbandoned{group_.name, seat_, successor, std::string(MessageOf(loaded->verdict))});
-  co_return Store::Loaded{.image = {.id = successor}};
+// The new id gets no vote before it is durable, and by then the old state is gone for good.
+Image Driver::Abandon(std::string_view reason) {
+  Image blank = Image::Blank(env_.random());
+  env_.Emit(IdentityAbandoned{group_.name, seat_, blank.id, std::string(reason)});
+  return blank;
 }
 
 std::suspend_always Driver::Fail(const absl::Status& cause) {
@@ -73,10 +73,10 @@ std::suspend_always Driver::Fail(const absl::Status& cause) {
 }
 
 Task<> Driver::KeepTurning() {
-  Store::Loaded loaded = co_await Recover();
-  core_.emplace(env_.Now(), seat_, std::move(loaded.image), settings_, env_.random().Next());
+  Image image = co_await Recover();
+  core_.emplace(env_.Now(), seat_, env_.address(), std::move(image), settings_, env_.random().Next());
   env_.Emit(ReplicaRecovered{group_.name, seat_, core_->id(), core_->promised(), core_->log().last().slot});
-  transport_.emplace(endpoint_, group_, seat_, loaded.addresses, [this](Message message) {
+  transport_.emplace(endpoint_, group_, [this](Message message) {
     core_->Receive(env_.Now(), std::move(message));
     turn_due_.NotifyAll();
   });
@@ -94,10 +94,11 @@ Task<> Driver::KeepTurning() {
 Task<> Driver::KeepSaving() {
   while (true) {
     while (!SaveDue()) co_await save_due_.Next();
+    if (core_->superseded_by()) co_await StartAfresh();
     if (Nudged<"paxos.late-save">()) co_await env_.Sleep(env_.random().Between(1ms, 30ms));
     for (Backoff backoff = DiskBackoff(env_);; co_await backoff.Pause()) {
       const bool whole = !store_.Extends(core_->log().snapshot());
-      const absl::Status saved = co_await store_.Save(core_->BeginSave(env_.Now(), whole), transport_->addresses());
+      const absl::Status saved = co_await store_.Save(core_->BeginSave(env_.Now(), whole));
       if (whole) told_voter_ = false;
       if (saved.ok()) break;
       absl::IsResourceExhausted(saved) ? Probe<"paxos.disk-full">(env_) : Probe<"paxos.save-failed">(env_);
@@ -108,7 +109,18 @@ Task<> Driver::KeepSaving() {
 }
 
 // A blank replica writes nothing until a group calls on it: it may have been started with the wrong cluster's id.
-bool Driver::SaveDue() const { return core_->NeedsSave() && (core_->promised() || core_->log().last().slot > 0); }
+bool Driver::SaveDue() const {
+  return core_->superseded_by() || (core_->NeedsSave() && (core_->promised() || core_->log().last().slot > 0));
+}
+
+// Only a new run of the process has an empty state machine.
+Task<> Driver::StartAfresh() {
+  constexpr std::string_view kReason = "another replica was forced to carry on without it";
+  Image blank = Abandon(kReason);
+  blank.tail.promised.ballot = FirstBallotOf(core_->superseded_by());
+  for (Backoff backoff = DiskBackoff(env_); !(co_await store_.Save(blank)).ok();) co_await backoff.Pause();
+  co_await env_.Exit(fmt::format("this replica of group {} starts afresh: {}", Quote(group_.name), kReason));
+}
 
 Task<> Driver::KeepCompacting() {
   while (true) {
@@ -116,7 +128,7 @@ Task<> Driver::KeepCompacting() {
     while (!CompactionDue()) co_await compaction_due_.Next(env_.Now() < refresh_at_ ? refresh_at_ : kNever);
     const Log& log = core_->log();
     const auto snapshot =
-        std::make_shared<const Snapshot>(log.PositionAt(applied_), log.MembersAt(applied_), machine_.Snapshot());
+        std::make_shared<const Snapshot>(log.PositionAt(applied_), log.RosterAt(applied_), machine_.Snapshot());
     // A disk with no room for a snapshot may still have room for the log.
     for (Backoff backoff(env_, 100ms, 10s); !(co_await store_.Stage(snapshot)).ok();) co_await backoff.Pause();
     core_->Compact(snapshot);
@@ -157,7 +169,7 @@ void Driver::SendOutbox() {
     } else if (const auto* accept = std::get_if<Accept>(&message.body); accept && accept->piece) {
       accept->piece->offset == 0 ? Probe<"paxos.snapshot-sent">(env_) : Probe<"paxos.snapshot-continued">(env_);
     }
-    transport_->Send(std::move(message));
+    transport_->Send(std::move(message), core_->log().roster());
   }
   core_->outbox().clear();
 }
@@ -171,7 +183,7 @@ absl::Status Driver::ApplyCommitted() {
   while (applied_ < log.committed()) {
     const Entry& entry = log.At(++applied_);
     env_.Emit(SlotApplied{group_.name, applied_, HashOf(entry)});
-    if (!entry.members.empty() && term_) env_.Emit(MembershipChanged{group_.name, applied_, entry.members});
+    if (entry.roster) AnnounceRoster(log.RosterAt(applied_ - 1), *entry.roster);
     if (!entry.command) continue;
     std::string result = machine_.Apply(*entry.command, entry.ballot);
     if (term_) backlog_ -= WeightOf(*entry.command);
@@ -182,6 +194,15 @@ absl::Status Driver::ApplyCommitted() {
     }
   }
   return absl::OkStatus();
+}
+
+void Driver::AnnounceRoster(const Roster& before, const Roster& after) {
+  if (term_ && after.Ids() != before.Ids()) env_.Emit(MembershipChanged{group_.name, applied_, after.Ids()});
+  if (!before.handover) return;
+  const auto& [from, heir] = *before.handover;
+  if (after.IsVoter(from)) return Probe<"paxos.handover-undone">(env_);
+  env_.Emit(VoterRetired{group_.name, applied_, from, heir.id});
+  if (from == core_->id()) told_voter_ = false;
 }
 
 Task<absl::StatusOr<std::string>> Driver::Propose(std::string command) {
@@ -220,11 +241,10 @@ void Driver::EndTerm() {
 
 void Driver::AnnounceVoter() {
   const Log& log = core_->log();
-  told_voter_ = store_.Extends(log.snapshot()) && core_->IsMember() &&
-                log.members_slot() <= std::min(log.committed(), log.saved());
-  if (told_voter_) env_.Emit(VoterStored{group_.name, seat_, static_cast<Seat>(group_.replicas.size()), core_->id()});
+  told_voter_ = store_.Extends(log.snapshot()) && core_->SurelyVoter();
+  if (told_voter_) env_.Emit(VoterStored{group_.name, seat_, log.roster().strength, core_->id()});
 }
 
-absl::Status Driver::Redirect() const { return MakeRedirect(core_ ? core_->FollowedLeader(env_.Now()) : std::nullopt); }
+absl::Status Driver::Redirect() const { return MakeRedirect(core_ ? core_->KnownLeader(env_.Now()) : Address{}); }
 
 }  // namespace tabletop::paxos

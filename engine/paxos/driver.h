@@ -23,6 +23,7 @@ class Driver {
   Env& env() const { return env_; }
   bool leading() const { return term_ && core_->office() == term_ && core_->Serving(env_.Now()); }
   Ballot term() const { return term_; }
+  const std::vector<Member>& voters() const { return core_->log().roster().voters; }
   Signal& term_changed() { return term_changed_; }
   absl::Status Redirect() const;
 
@@ -32,11 +33,14 @@ class Driver {
     std::optional<std::string> result;
   };
 
-  Task<Store::Loaded> Recover();
+  Task<Image> Recover();
+  // A blank state under a new id.
+  Image Abandon(std::string_view reason);
   std::suspend_always Fail(const absl::Status& cause);
   Task<> KeepTurning();
   Task<> KeepSaving();
   bool SaveDue() const;
+  Task<> StartAfresh();
   Task<> KeepCompacting();
   bool CompactionDue() const;
 
@@ -44,6 +48,7 @@ class Driver {
   absl::Status Turn();
   void SendOutbox();
   absl::Status ApplyCommitted();
+  void AnnounceRoster(const Roster& before, const Roster& after);
   void BeginTerm();
   void EndTerm();
   void AnnounceVoter();

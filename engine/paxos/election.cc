@@ -9,31 +9,45 @@ namespace tabletop::paxos {
 // The random part makes it rare for two replicas to stand at once.
 void Core::ScheduleCanvass(Time earliest) { canvass_at_ = earliest + random_.Between(0s, settings_.lease / 6); }
 
+bool Core::Enough(const Members& others) const {
+  return log_.roster().MajorityReached(
+      [&](MemberId voter) { return voter == id() || std::ranges::find(others, voter) != others.end(); });
+}
+
 void Core::StartCanvass(Time now) {
+  // While it waits out the lease of its last run, it can learn of a later era before it helps to elect anybody.
+  if (Loyal(now)) {
+    ScheduleCanvass(std::min(now + settings_.lease / 2, loyal_until_));
+    return Broadcast(MakeOffer());
+  }
   ScheduleCanvass(now + std::min(++canvasses_ * settings_.lease / 8, settings_.lease));
-  if (!IsMember() || Loyal(now) || saving_since_ || !PromiseSaved()) return;
+  standing_by_ = {};
+  const bool member = log_.roster().Find(id()) != nullptr;
+  if (const Offer offer = MakeOffer(); !member || offer.lost) Broadcast(offer);
+  if (!member || saving_since_ || !PromiseSaved() || superseded_by_) return;
   if (!canvassing_since_) canvassing_since_ = now;
-  supporters_.reset();
+  supporters_.clear();
   if (Enough(supporters_) || Planted<"flaky-link-leader-churn">()) return Stand(now);
   Broadcast(Canvass{now, log_.last()});
 }
 
 // A replica answers even if it does not find itself among the members: the candidate's log may be the later one.
 void Core::On(Time now, const Message& message, const Canvass& canvass) {
-  if (Loyal(now) || log_.members().empty() || canvass.last < log_.last()) return;
-  SendOnceBound(message.from, Support{canvass.sent, std::max(promised_.ballot, candidacy())});
+  if (leader_) return On(now, message, Offer{});
+  if (Loyal(now) || log_.last().slot == 0 || canvass.last < log_.last()) return;
+  SendOnceBound(message.sender, Support{canvass.sent, std::max(promised_.ballot, candidacy())});
 }
 
 void Core::On(Time now, const Message& message, const Support& support) {
   if (!canvassing_since_ || support.sent < std::max(*canvassing_since_, now - settings_.lease)) return;
   highest_seen_ = std::max(highest_seen_, support.highest);
-  if (Counts(message.from, message.sender)) supporters_.set(message.from);
+  supporters_.push_back(message.sender.id);
   if (Enough(supporters_)) Stand(now);
 }
 
 void Core::Stand(Time now) {
   const uint64_t round = std::max(highest_seen_, promised_.ballot).value / kMaxSeats + 1;
-  highest_seen_ = {round * kMaxSeats + seat_};
+  highest_seen_ = {round * kMaxSeats + log_.roster().IndexOf(id())};
   canvassing_since_.reset();
   candidacy_ = {.ballot = highest_seen_, .attempt = random_.Next()};
   ScheduleCanvass(now + settings_.lease / 4);
@@ -47,13 +61,13 @@ void Core::On(Time now, const Message& message, const Prepare& prepare) {
   if (prepare.asked.ballot <= std::max(promised_.ballot, candidacy())) return;
   Bind(now, prepare.asked);
   if (prepare.last < log_.last()) return;
-  SendOnceBound(message.from, Promise{prepare.attempt});
+  SendOnceBound(message.sender, Promise{prepare.attempt});
   ScheduleCanvass(now + settings_.lease / 4);
 }
 
 void Core::On(Time /*now*/, const Message& message, const Promise& promise) {
-  if (!candidacy_ || promise.attempt != candidacy_->attempt || !Counts(message.from, message.sender)) return;
-  candidacy_->promisers.set(message.from);
+  if (!candidacy_ || promise.attempt != candidacy_->attempt) return;
+  candidacy_->promisers.push_back(message.sender.id);
   CountPromises();
 }
 
@@ -67,8 +81,8 @@ void Core::CountPromises() {
 void Core::TakeOffice(Time now) {
   candidacy_.reset();
   canvasses_ = 0;
-  leader_.emplace(now, seat_, promised_, settings_.batch_size, log_,
-                  [this](Seat to, Body body) { Send(to, std::move(body)); });
+  leader_.emplace(now, self_, promised_, settings_, log_,
+                  [this](const Member& to, Body body) { Send(to, std::move(body)); });
 }
 
 // The higher ballot may belong to a candidate that lost. Only a still higher one wins back those who promised it.
@@ -91,6 +105,21 @@ void Core::On(Time now, const Message& /*message*/, const Resign& resign) {
   if (resign.ballot != promised_.ballot || now >= loyal_until_) return;
   loyal_until_ = now;
   ScheduleCanvass(now);
+}
+
+void Core::On(Time now, const Message& message, const Offer& offer) {
+  if (leader_) {
+    if (leader_->Consider(now, message.sender, offer.founder)) Send(message.sender, Standby{});
+  } else if (const Address leader = KnownLeader(now); leader && offer.lost) {
+    outbox_.push_back({message.sender, message.era, {}, leader, Offer{offer.founder}});
+  }
+}
+
+void Core::On(Time now, const Message& message, const Standby& /*standby*/) {
+  if (Loyal(now)) return;
+  standing_by_ = message.sender.address;
+  canvasses_ = 0;
+  ScheduleCanvass(now + Standby::kRest * settings_.lease);
 }
 
 }  // namespace tabletop::paxos

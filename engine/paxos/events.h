@@ -78,7 +78,7 @@ struct IdentityAbandoned {
   TT_FIELDS(group, seat, successor, reason);
 };
 
-// From the leader, once a change is chosen.
+// From the leader, once a change of voters is chosen. A vote that changes hands gives two.
 struct MembershipChanged {
   static constexpr std::string_view kName = "paxos.membership-changed";
   std::string group;

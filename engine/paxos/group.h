@@ -13,15 +13,24 @@ namespace tabletop::paxos {
 // Names one term of office. Each has at most one leader, and a later term has a higher ballot.
 using Ballot = Id<struct BallotTag>;
 
+// The upper half of a ballot. It is 0 until a replica is forced to carry on without a majority, which starts a later
+// one. Logs of different eras may disagree on what was chosen.
+using Era = uint32_t;
+constexpr Era EraOf(Ballot ballot) { return ballot.value >> 32; }
+constexpr Ballot FirstBallotOf(Era era) { return {uint64_t{era} << 32}; }
+
 // A place in the log, counted from 1.
 using Slot = uint64_t;
 
 // A place where a replica runs, as a voter or as a spare: an index into Group::replicas. Nothing stored depends on it.
 using Seat = uint32_t;
-inline constexpr Seat kMaxSeats = 16;
+inline constexpr Seat kMaxSeats = 16;  // Of founders, and so of voters. Spares are not counted.
 
 // One unbroken memory of promises. A replica that loses any of it takes a new id.
 using MemberId = Id<struct MemberTag>;
+
+// That of the replica that Format makes in `seat`.
+constexpr MemberId FounderOf(Seat seat) { return {seat + uint64_t{1}}; }
 
 // A replica, and where it was last heard from.
 struct Member {

@@ -5,10 +5,14 @@
 
 namespace tabletop::paxos {
 
-Image Image::Founding(Seat seat, Seat seats) {
-  Members founders;
-  for (MemberId id{1}; id.value <= seats; id = id.Next()) founders.push_back(id);
-  return {.id = founders[seat], .tail = {.committed = 1, .entries = {{.members = founders}}}};
+Image Image::Founding(Seat seat, Seat strength) {
+  Roster founders{.strength = strength, .voters = std::vector<Member>(strength)};
+  for (Seat other = 0; other < strength; ++other) founders.voters[other].id = FounderOf(other);
+  return {.id = FounderOf(seat), .tail = {.committed = 1, .entries = {{.roster = founders}}}};
+}
+
+Image Image::Blank(Random& random) {
+  return {.id = {random.Next() | kMaxSeats << 1}};  // Unlike zero and every founder's.
 }
 
 bool Image::Apply(Update update) {

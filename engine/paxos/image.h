@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/paxos/group.h"
+#include "engine/paxos/roster.h"
 #include "engine/runtime/fields.h"
+#include "engine/runtime/random.h"
 
 namespace tabletop::paxos {
 
@@ -20,20 +21,20 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-// A command, a change of membership, or neither: the entry with which a leader opens its term.
+// A command, a new roster, or neither: the entry with which a leader opens its term.
 struct Entry {
   Ballot ballot;
   std::optional<std::string> command;
-  Members members;
-  TT_FIELDS(ballot, command, members);
+  std::optional<Roster> roster;
+  TT_FIELDS(ballot, command, roster);
 };
 
 // Stands for every entry up to `last`.
 struct Snapshot {
   Position last;
-  Members members;
+  Roster roster;
   std::string state;
-  TT_FIELDS(last, members, state);
+  TT_FIELDS(last, roster, state);
 };
 
 // The highest ballot heard of, and the lease that goes with it. Keeping the leader's own figure makes it safe for
@@ -57,7 +58,9 @@ struct Update {
 
 struct Image {
   // The state of a member that Format has just made.
-  static Image Founding(Seat seat, Seat seats);
+  static Image Founding(Seat seat, Seat strength);
+  // That of a new spare.
+  static Image Blank(Random& random);
 
   // Folds a later update into `tail`. False if it does not join on.
   [[nodiscard]] bool Apply(Update update);

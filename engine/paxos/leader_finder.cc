@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/paxos/redirect.h"
 #include "engine/runtime/seam.h"
 
 namespace tabletop::paxos {
@@ -16,12 +15,18 @@ constexpr Duration kHeadStart = 50ms;
 constexpr Duration kAskingGap = 250ms;
 constexpr Duration kShortestHold = 1s;
 constexpr Duration kLongestHold = 2s;
+constexpr Duration kLookoutHold = 30s;
 
 }  // namespace
 
 LeaderFinder::LeaderFinder(rpc::Endpoint& endpoint, std::vector<std::string> replicas)
-    : endpoint_(endpoint), env_(endpoint.env()), book_(env_, std::move(replicas)), found_(env_), search_(env_) {
-  TT_CHECK(book_.size() > 0);
+    : endpoint_(endpoint),
+      env_(endpoint.env()),
+      book_(env_, std::move(replicas)),
+      found_(env_),
+      search_(env_),
+      lookouts_(env_) {
+  TT_CHECK(!book_.addresses().empty());
 }
 
 Task<absl::StatusOr<LeaderFinder::Leader>> LeaderFinder::Find(Time deadline) {
@@ -51,7 +56,7 @@ void LeaderFinder::Learn(Ballot ballot, const absl::Status& outcome) {
   if (ballot != leader_.ballot) return;
   if (absl::IsUnavailable(outcome)) {
     trusted_ = false;
-    likely_ = HintOf(outcome).value_or(likely_) % book_.size();
+    if (const Address hint = HintOf(outcome)) likely_ = hint;
   } else if (!absl::IsDeadlineExceeded(outcome)) {
     Trust(leader_);
   } else if (env_.Now() >= heard_ + kPatience) {
@@ -81,35 +86,63 @@ Task<> LeaderFinder::Search() {
 
 Task<> LeaderFinder::AskAround() {
   // All of them, because names may have stopped resolving by the time that another replica leads.
-  for (Seat seat = 0; seat < book_.size(); ++seat) book_.Refresh(seat);
+  book_.RefreshAll();
   Scope asking(env_);
   asking.Spawn(AskLikely());
   co_await env_.Sleep(kHeadStart);
-  for (Seat seat = 0; seat < book_.size(); ++seat) asking.Spawn(KeepAsking(seat));
+  for (size_t index = 0; index < book_.addresses().size(); ++index) asking.Spawn(KeepAsking(index));
+  // Most doubts come of lost messages, and one more must not cost a whole hold.
+  for (Duration gap = 2 * kHeadStart; gap < kShortestHold; gap += gap / 2) {
+    co_await env_.Sleep(gap);
+    asking.Spawn(AskLikely());
+  }
   co_await asking.Join();
 }
 
 Task<> LeaderFinder::AskLikely() {
-  const std::optional<Seat> hint = HintOf(co_await Ask(likely_, 0s));
-  if (hint && *hint < book_.size()) (co_await Ask(*hint, 0s)).IgnoreError();
+  const Address first = likely_ ? likely_ : co_await book_.Find(0);
+  (co_await Ask(HintOf(co_await Ask(first, {})), {})).IgnoreError();
 }
 
-// Every replica holds a question, so the winner of an election answers at once, and the dead delay nobody.
-Task<> LeaderFinder::KeepAsking(Seat seat) {
+// Every replica holds a question, so the winner of an election answers at once, and the dead delay nobody. A hint may
+// lead to one that has joined since this process learnt their names.
+Task<> LeaderFinder::KeepAsking(size_t index) {
   for (Duration hold = kShortestHold;; hold = std::min(hold + kAskingGap, kLongestHold)) {
     const Time next = env_.Now() + kAskingGap;
-    (co_await Ask(seat, hold)).IgnoreError();
+    const Address hint = HintOf(co_await Ask(co_await book_.Find(index), {hold}));
+    if (hint && std::ranges::count(book_.addresses(), hint) == 0) (co_await Ask(hint, {})).IgnoreError();
     co_await env_.SleepUntil(next);
   }
 }
 
-Task<absl::Status> LeaderFinder::Ask(Seat seat, Duration hold) {
-  const Address address = co_await book_.Find(seat);
-  if (!address) co_return absl::UnavailableError("the replica's name does not resolve");
-  const Duration timeout = std::max(hold, kShortestHold) + kAskingGap;
-  CO_ASSIGN_OR_RETURN(const FindLeader::Reply reply, co_await endpoint_.Call(address, FindLeader{hold}, timeout));
+void LeaderFinder::PostLookouts() {
+  if (lookouts_.running() == 0) lookouts_.Spawn(LookOut());
+}
+
+Task<> LeaderFinder::LookOut() {
+  while (true) {
+    const Ballot ballot = leader_.ballot;
+    Scope asking(env_);
+    for (size_t index = 0; index < book_.addresses().size(); ++index) asking.Spawn(LookOutAt(index));
+    while (leader_.ballot == ballot) co_await found_.Next();
+  }
+}
+
+Task<> LeaderFinder::LookOutAt(size_t index) {
+  while (true) {
+    const Time next = env_.Now() + kLongestHold;
+    (co_await Ask(co_await book_.Find(index), {kLookoutHold, leader_.ballot})).IgnoreError();
+    co_await env_.SleepUntil(next);
+  }
+}
+
+Task<absl::Status> LeaderFinder::Ask(Address address, FindLeader question) {
+  if (!address) co_return absl::UnavailableError("the replica's address is not known");
+  const Duration timeout = std::max(question.hold, kShortestHold) + kAskingGap;
+  CO_ASSIGN_OR_RETURN(const FindLeader::Reply reply, co_await endpoint_.Call(address, question, timeout));
   if (reply.ballot >= leader_.ballot) {
-    likely_ = seat;
+    likely_ = address;
+    book_.Remember(reply.voters);
     Trust({address, reply.ballot});
   }
   co_return absl::OkStatus();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/paxos/address_book.h"
+#include "engine/paxos/redirect.h"
 #include "engine/rpc/endpoint.h"
 #include "engine/runtime/scope.h"
 
@@ -31,6 +32,10 @@ class LeaderFinder {
     co_return reply;
   }
 
+  // From now on, keeps a question with every replica, so that even a call that is being held gives up on its leader as
+  // soon as there is another. It costs an exchange with each replica about twice a minute.
+  void PostLookouts();
+
  private:
   struct Leader {
     Address address;
@@ -52,8 +57,10 @@ class LeaderFinder {
   Task<> Search();
   Task<> AskAround();
   Task<> AskLikely();
-  Task<> KeepAsking(Seat seat);
-  Task<absl::Status> Ask(Seat seat, Duration hold);
+  Task<> KeepAsking(size_t index);
+  Task<> LookOut();
+  Task<> LookOutAt(size_t index);
+  Task<absl::Status> Ask(Address address, FindLeader question);
 
   rpc::Endpoint& endpoint_;
   Env& env_;
@@ -61,10 +68,11 @@ class LeaderFinder {
   Leader leader_;         // The latest that was found.
   bool trusted_ = false;  // Whether calls go to it without a search.
   Time heard_;            // When it last answered.
-  Seat likely_ = 0;       // Whom a search asks first.
+  Address likely_;        // Whom a search asks first.
   Time search_until_ = Time::min();
   Signal found_;
   Scope search_;
+  Scope lookouts_;
 };
 
 }  // namespace tabletop::paxos

@@ -14,7 +14,7 @@ Log::Log(Image image)
       base_(snapshot_->last),
       entries_(std::move_iterator(image.tail.entries.begin()), std::move_iterator(image.tail.entries.end())),
       committed_(std::max(base_.slot, image.tail.committed)) {
-  members_slot_ = LastChangeOfMembers(last().slot);
+  roster_slot_ = LastChangeOfRoster(last().slot);
 }
 
 const Entry& Log::At(Slot slot) const {
@@ -41,13 +41,13 @@ void Log::Put(Slot slot, Entry entry) {
   TT_CHECK(slot > committed_ && slot <= last().slot + 1);
   entries_.resize(slot - 1 - base_.slot);
   entries_.push_back(std::move(entry));
-  if (members_slot_ >= slot || !entries_.back().members.empty()) members_slot_ = LastChangeOfMembers(slot);
+  if (roster_slot_ >= slot || entries_.back().roster) roster_slot_ = LastChangeOfRoster(slot);
   ChangeAfter(slot - 1);
 }
 
-const Members& Log::MembersAt(Slot slot) const {
-  const Slot change = slot >= members_slot_ ? members_slot_ : LastChangeOfMembers(slot);
-  return change > snapshot_->last.slot ? At(change).members : snapshot_->members;
+const Roster& Log::RosterAt(Slot slot) const {
+  const Slot change = slot >= roster_slot_ ? roster_slot_ : LastChangeOfRoster(slot);
+  return change > snapshot_->last.slot ? *At(change).roster : snapshot_->roster;
 }
 
 void Log::Compact(std::shared_ptr<const Snapshot> snapshot) {
@@ -63,7 +63,7 @@ void Log::Reset(std::shared_ptr<const Snapshot> snapshot) {
   entries_.clear();
   snapshot_ = std::move(snapshot);
   base_ = snapshot_->last;
-  committed_ = members_slot_ = base_.slot;
+  committed_ = roster_slot_ = base_.slot;
 }
 
 Update Log::BeginSave(bool whole) {
@@ -73,8 +73,8 @@ Update Log::BeginSave(bool whole) {
   return {.committed = committed_, .first = first, .entries = Slice(first, std::numeric_limits<ByteCount>::max())};
 }
 
-Slot Log::LastChangeOfMembers(Slot slot) const {
-  while (slot > snapshot_->last.slot && At(slot).members.empty()) --slot;
+Slot Log::LastChangeOfRoster(Slot slot) const {
+  while (slot > snapshot_->last.slot && !At(slot).roster) --slot;
   return slot;
 }
 
@@ -83,7 +83,5 @@ void Log::ChangeAfter(Slot slot) {
   saving_ = std::min(saving_, slot);
   changed_ = true;
 }
-
-size_t Quorum(const Members& members) { return (members.size() - std::ranges::count(members, MemberId{})) / 2 + 1; }
 
 }  // namespace tabletop::paxos

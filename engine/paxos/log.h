@@ -29,10 +29,10 @@ class Log {
   Slot committed() const { return committed_; }
   void Commit(Slot slot) { committed_ = std::max(committed_, slot); }
 
-  // A change of membership counts from the moment that it is in the log, chosen or not.
-  const Members& members() const { return MembersAt(members_slot_); }
-  Slot members_slot() const { return members_slot_; }
-  const Members& MembersAt(Slot slot) const;
+  // A roster counts from the moment that it is in the log, chosen or not.
+  const Roster& roster() const { return RosterAt(roster_slot_); }
+  Slot roster_slot() const { return roster_slot_; }
+  const Roster& RosterAt(Slot slot) const;
 
   const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
   // Adopts a snapshot of this log's own committed entries.
@@ -48,20 +48,17 @@ class Log {
   void FinishSave() { saved_ = saving_; }
 
  private:
-  Slot LastChangeOfMembers(Slot slot) const;
+  Slot LastChangeOfRoster(Slot slot) const;
   void ChangeAfter(Slot slot);
 
   std::shared_ptr<const Snapshot> snapshot_;
   Position base_;
   std::deque<Entry> entries_;
   Slot committed_;
-  Slot members_slot_ = 0;
+  Slot roster_slot_ = 0;
   Slot saved_ = 0;
   Slot saving_ = 0;  // What `saved_` will be once the save under way is done.
   bool changed_ = true;
 };
-
-// How many of `members` are a majority.
-size_t Quorum(const Members& members);
 
 }  // namespace tabletop::paxos

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "engine/paxos/image.h"
-#include "engine/runtime/address.h"
 #include "engine/runtime/status.h"
 
 namespace tabletop::paxos {
@@ -16,29 +15,20 @@ namespace tabletop::paxos {
 struct Owner {
   uint64_t cluster = 0;
   std::string group;
-  Seat seat = 0;
-  Seat seats = 0;
-  TT_FIELDS(cluster, group, seat, seats);
+  TT_FIELDS(cluster, group);
 
   bool operator==(const Owner&) const = default;
 };
 
-// A log's first record.
+// A log's first record. Each of the others is an Update.
 struct LogHeader {
-  static constexpr uint32_t kVersion = 1;
+  static constexpr uint32_t kVersion = 2;
 
   uint32_t version = kVersion;
   Owner owner;
   MemberId id;
   std::optional<uint64_t> snapshot_checksum;  // Of the snapshot file that the log follows, if there is one.
   TT_FIELDS(version, owner, id, snapshot_checksum);
-};
-
-// Each of the others.
-struct LogRecord {
-  Update update;
-  std::vector<Address> addresses;  // So that the group can restart while names do not resolve.
-  TT_FIELDS(update, addresses);
 };
 
 // A log's name says how long it is, so losing its tail cannot pass for a write that a crash cut short.

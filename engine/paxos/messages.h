@@ -85,14 +85,29 @@ struct Resign {
   TT_FIELDS(ballot);
 };
 
-using Body = std::variant<Canvass, Support, Prepare, Promise, Accept, Accepted, Behind, Outranked, Resign>;
+// "I have no leader": from a spare, or from a voter that has just started or cannot get elected.
+struct Offer {
+  MemberId founder;   // See Spare.
+  bool lost = false;  // No leader answers it. Whoever knows of one passes the offer on.
+  TT_FIELDS(founder, lost);
+};
+
+// The leader's answer to one that has no vote, whatever that one believes: "ask again in a while".
+struct Standby {
+  static constexpr int kRest = 8;  // In leases.
+  TT_FIELDS();
+};
+
+using Body =
+    std::variant<Canvass, Support, Prepare, Promise, Accept, Accepted, Behind, Outranked, Resign, Offer, Standby>;
 
 struct Message {
-  Seat from = 0;
-  MemberId sender;
-  Seat to = 0;
+  Member sender;
+  Era era = 0;
+  MemberId recipient;  // Zero for whoever gets it.
+  Address address;     // Zero for everywhere.
   Body body;
-  TT_FIELDS(from, sender, to, body);
+  TT_FIELDS(sender, era, recipient, address, body);
 };
 
 }  // namespace tabletop::paxos

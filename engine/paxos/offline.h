@@ -22,9 +22,9 @@ struct StoredState {
   TT_FIELDS(id, voter, voters, strength, promised, snapshot, committed, last);
 };
 
-// Reads and checks every byte of the state, and changes nothing. NOT_FOUND if there is none, as on a spare that has
-// never been called on. DATA_LOSS if it is damaged; such a replica catches up from the others when it is started.
-// FAILED_PRECONDITION if it is another cluster's, or a later release's. Any other error is the disk's.
+// Reads and checks every byte of the state, and changes nothing. NOT_FOUND if there is none, as on a spare that was
+// added later and never called on. DATA_LOSS if it is damaged; such a replica catches up from the others when it is
+// started. FAILED_PRECONDITION if it is another cluster's, or a later release's. Any other error is the disk's.
 Task<absl::StatusOr<StoredState>> Inspect(Env& env, rpc::ClusterId cluster, std::string group);
 
 // What ForceSoleVoter would risk, in sentences for an operator.

@@ -6,20 +6,20 @@
 namespace tabletop::paxos {
 namespace {
 
-constexpr std::string_view kHintPrefix = "not the leader; try replica ";
+constexpr std::string_view kHintPrefix = "not the leader; try address ";
 
 }  // namespace
 
-absl::Status MakeRedirect(std::optional<Seat> leader) {
+absl::Status MakeRedirect(Address leader) {
   if (!leader) return absl::UnavailableError("not the leader, and none is known");
-  return absl::UnavailableError(fmt::format("{}{}", kHintPrefix, *leader));
+  return absl::UnavailableError(fmt::format("{}{}", kHintPrefix, leader.value));
 }
 
-std::optional<Seat> HintOf(const absl::Status& status) {
-  Seat seat = 0;
+Address HintOf(const absl::Status& status) {
+  Address leader;
   const bool hinted = MessageOf(status).starts_with(kHintPrefix) &&
-                      absl::SimpleAtoi(status.message().substr(kHintPrefix.size()), &seat);
-  return hinted ? std::optional(seat) : std::nullopt;
+                      absl::SimpleAtoi(status.message().substr(kHintPrefix.size()), &leader.value);
+  return hinted ? leader : Address{};
 }
 
 }  // namespace tabletop::paxos

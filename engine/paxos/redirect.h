@@ -1,7 +1,6 @@
 // What a replica tells a client about who leads.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -11,21 +10,23 @@
 
 namespace tabletop::paxos {
 
-// "Do you lead?" A replica that does not waits up to `hold` in case it is elected, and then redirects.
+// "Do you lead, in a term later than `after`?" A replica that does not waits up to `hold` in case it is elected, and
+// then redirects.
 struct FindLeader {
   static constexpr std::string_view kName = "paxos.FindLeader";
-  static constexpr Duration kLongestHold = 10s;
+  static constexpr Duration kLongestHold = 1min;
   struct Reply {
     Ballot ballot;
     std::vector<Member> voters;
     TT_FIELDS(ballot, voters);
   };
   Duration hold{};
-  TT_FIELDS(hold);
+  Ballot after;
+  TT_FIELDS(hold, after);
 };
 
-absl::Status MakeRedirect(std::optional<Seat> leader);
-// The seat that MakeRedirect was given, if `status` came from there.
-std::optional<Seat> HintOf(const absl::Status& status);
+absl::Status MakeRedirect(Address leader);
+// The address that MakeRedirect was given, or zero if `status` did not come from there.
+Address HintOf(const absl::Status& status);
 
 }  // namespace tabletop::paxos

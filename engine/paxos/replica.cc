@@ -12,34 +12,42 @@ namespace tabletop::paxos {
 namespace {
 
 absl::Status CheckSeat(const Group& group, Seat seat) {
-  if (seat < group.replicas.size() && group.replicas.size() <= kMaxSeats) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("group {} lists {} replicas and this is number {}; list 1 to {}, and count from 0", Quote(group.name),
-                  group.replicas.size(), seat, kMaxSeats));
+  if (seat < group.replicas.size()) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("group {} lists {} replicas and this is number {}; count from 0",
+                                                Quote(group.name), group.replicas.size(), seat));
 }
 
 Task<absl::StatusOr<FindLeader::Reply>> AnswerWhenLeading(Driver& driver, FindLeader request) {
   const Time deadline = driver.env().Now() + std::min(request.hold, FindLeader::kLongestHold);
-  while (!driver.leading()) {
+  while (!driver.leading() || driver.term() <= request.after) {
     if (!co_await driver.term_changed().Next(deadline)) co_return driver.Redirect();
   }
-  co_return FindLeader::Reply{driver.term()};
+  co_return FindLeader::Reply{driver.term(), driver.voters()};
 }
 
 }  // namespace
 
 Task<absl::Status> Format(Env& env, rpc::ClusterId cluster, Group group, Seat seat) {
   CO_RETURN_IF_ERROR(CheckSeat(group, seat));
-  const Seat seats = group.replicas.size();
-  Store store(env, {cluster.value, group.name, seat, seats});
+  const Seat strength = group.replicas.size() - group.spares;
+  if (strength == 0 || strength > kMaxSeats) {
+    co_return absl::InvalidArgumentError(
+        fmt::format("group {} lists {} replicas, of which {} are spares; leave 1 to {} to vote", Quote(group.name),
+                    group.replicas.size(), group.spares, kMaxSeats));
+  }
+  Store store(env, {cluster.value, group.name});
   CO_ASSIGN_OR_RETURN(const Store::Loaded existing, co_await store.Load());
   if (!absl::IsNotFound(existing.verdict)) {
     co_return absl::AlreadyExistsError(fmt::format(
         "this disk already holds a replica of group {}; start it, or format an empty directory", Quote(group.name)));
   }
-  const Image image = Image::Founding(seat, seats);
-  CO_RETURN_IF_ERROR(co_await store.Save(image, {}));
-  env.Emit(VoterStored{group.name, seat, seats, image.id});
+  const Image image = seat < strength ? Image::Founding(seat, strength) : Image::Blank(env.random());
+  CO_RETURN_IF_ERROR(co_await store.Save(image));
+  if (seat < strength) {
+    env.Emit(VoterStored{group.name, seat, strength, image.id});
+  } else {
+    env.Emit(IdentityAbandoned{group.name, seat, image.id, "it starts as a spare"});
+  }
   co_return absl::OkStatus();
 }
 

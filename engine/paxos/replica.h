@@ -15,12 +15,14 @@ class Driver;
 
 inline constexpr ByteCount kMaxCommandSize = 4 * kMiB;
 
-// Makes this disk a founding member of a new group, which works once a majority of its seats are formatted. Do it once
-// in a group's life: formatting a disk that was wiped later would bring back a voter without its memory.
+// Makes this disk a founder or a spare of a new group, which works once a majority of its founders are formatted. Do it
+// once in a group's life: formatting a disk that was wiped later would bring back a voter without its memory. One that
+// is not formatted starts as a spare.
 // ALREADY_EXISTS if the disk holds the group's state. After an I/O error it may be called again.
 Task<absl::Status> Format(Env& env, rpc::ClusterId cluster, Group group, Seat seat);
 
-// One member of a group, which keeps a StateMachine in step with the others'. An endpoint has room for one.
+// One replica of a group. A voter keeps its StateMachine in step with the others'; a spare's is empty or old. An
+// endpoint has room for one.
 //
 //   Replica replica(endpoint, group, seat, settings, machine);
 //   Scope scope(env);

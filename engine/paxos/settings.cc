@@ -14,11 +14,12 @@ std::vector<Setting> Settings::List() {
 }
 
 void Settings::Randomize(Random& random) {
-  lease = random.Pick(std::array<Duration, 4>{600ms, 900ms, lease, 2s});
+  lease = random.Pick(std::array<Duration, 4>{600ms, lease, 1200ms, 2s});
   disk_timeout = random.Pick(std::array<Duration, 3>{1s, disk_timeout, 5s});
   log_size = random.Pick(std::array{2 * kKiB, 16 * kKiB, 128 * kKiB, log_size});
   batch_size = random.Pick(std::array<ByteCount, 3>{512, 4 * kKiB, batch_size});
   refresh_interval = random.Pick(std::array<Duration, 3>{10s, 1min, refresh_interval});
+  replace_after = random.Pick(std::array<Duration, 3>{2s, 8s, replace_after});
 }
 
 }  // namespace tabletop::paxos

@@ -10,7 +10,7 @@ namespace tabletop::paxos {
 
 struct Settings {
   // How long followers stay loyal to a silent leader. Heartbeats, retries and election delays are fractions of it.
-  Duration lease = 1200ms;
+  Duration lease = 850ms;
   // A replica that has been unable to save for this long leaves office and falls silent until it can.
   Duration disk_timeout = 2s;
   // The log is cut by a snapshot once it outgrows both this and the last snapshot.

@@ -24,9 +24,8 @@ absl::Status CheckHeader(const LogHeader& header, const Owner& owner) {
 absl::Status Replay(const LogContents& contents, Store::Loaded& loaded) {
   loaded.image.tail.first = loaded.image.snapshot->last.slot + 1;
   for (size_t index = 1; index < contents.payloads.size(); ++index) {
-    ASSIGN_OR_RETURN(LogRecord record, Decode<LogRecord>(contents.payloads[index]));
-    if (!loaded.image.Apply(std::move(record.update))) return absl::DataLossError("its log has a gap");
-    loaded.addresses = std::move(record.addresses);
+    ASSIGN_OR_RETURN(Update update, Decode<Update>(contents.payloads[index]));
+    if (!loaded.image.Apply(std::move(update))) return absl::DataLossError("its log has a gap");
   }
   return Planted<"corruption-truncated-as-torn-tail">() ? absl::OkStatus() : contents.damage;
 }
@@ -84,8 +83,8 @@ Task<absl::StatusOr<std::string>> Store::ReadFile(std::string name) {
   co_return co_await file->Read(0, file->size());
 }
 
-Task<absl::Status> Store::Save(Image image, std::vector<Address> addresses) {
-  std::string payload = Encode(LogRecord{std::move(image.tail), std::move(addresses)});
+Task<absl::Status> Store::Save(Image image) {
+  std::string payload = Encode(image.tail);
   absl::Status status;
   if (Extends(image.snapshot)) {
     status = co_await Append(std::move(payload));

@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "engine/paxos/log_file.h"
 #include "engine/runtime/env.h"
@@ -19,10 +18,9 @@ class Store {
  public:
   struct Loaded {
     // Why `image` must not be used, if so: NOT_FOUND (there is no state), DATA_LOSS (it is damaged) or
-    // FAILED_PRECONDITION (it is intact, but not for this replica or this program).
+    // FAILED_PRECONDITION (it is intact, but not for this cluster or this program).
     absl::Status verdict;
     Image image;
-    std::vector<Address> addresses;
   };
 
   Store(Env& env, Owner owner) : env_(env), owner_(std::move(owner)) {}
@@ -33,7 +31,7 @@ class Store {
   // Whether the next Save of an image with this snapshot may hold only what has changed.
   bool Extends(const std::shared_ptr<const Snapshot>& snapshot) const { return log_ && snapshot == placed_.snapshot; }
   // One at a time.
-  Task<absl::Status> Save(Image image, std::vector<Address> addresses);
+  Task<absl::Status> Save(Image image);
   // Writes a snapshot ahead of the Save that will need it, without holding up those in between. Call it only when the
   // last one staged has been saved or given up.
   Task<absl::Status> Stage(std::shared_ptr<const Snapshot> snapshot);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "engine/paxos/address_book.h"
 #include "engine/paxos/messages.h"
@@ -9,21 +8,18 @@
 
 namespace tabletop::paxos {
 
-// Carries messages between seats. It learns where a replica is from its name and from what it sends.
+// Carries messages between a group's replicas.
 class Transport {
  public:
-  // `remembered` are the addresses from before a restart, if any.
-  Transport(rpc::Endpoint& endpoint, const Group& group, Seat seat, const std::vector<Address>& remembered,
-            std::function<void(Message)> receive);
+  Transport(rpc::Endpoint& endpoint, const Group& group, std::function<void(Message)> receive);
 
-  void Send(Message message);
-  const std::vector<Address>& addresses() const { return book_.addresses(); }
+  // A message with no address goes to every replica that the group's names or `roster` lead to.
+  void Send(Message message, const Roster& roster);
 
  private:
   rpc::Endpoint& endpoint_;
   uint32_t group_;
   AddressBook book_;
-  std::vector<Time> heard_;
   rpc::Service service_;
 };
 

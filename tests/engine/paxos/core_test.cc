@@ -34,11 +34,15 @@ bool Heals(ModelGroup& group) {
   return group.Converged();
 }
 
-std::vector<uint32_t> StepsOf(uint64_t seed) {
+// Again and again: one replica is cut off, and all restart just after the others have met.
+void CutPowerDuringCatchUp(ModelGroup& group, uint64_t seed) {
   Random random(seed);
-  std::vector<uint32_t> steps(40);
-  for (uint32_t& step : steps) step = random.Next();
-  return steps;
+  for (int round = 0; round < 10; ++round) {
+    group.Partition(1 << random.Below(group.size()));
+    const size_t chosen = group.chosen();
+    for (int waits = 0; waits < 300 && group.chosen() == chosen; ++waits) group.Run(10ms, 0);
+    group.RestartAll();
+  }
 }
 
 TEST(Core, KeepsItsPromisesUnderAnyOrderOfMessagesAndThenHeals) {
@@ -47,7 +51,8 @@ TEST(Core, KeepsItsPromisesUnderAnyOrderOfMessagesAndThenHeals) {
   EXPECT_TRUE(rc::check([&](uint64_t seed) {
     const auto steps = *rc::gen::scale(0.4, rc::gen::container<std::vector<uint32_t>>(
                                                 rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint32_t>())));
-    ModelGroup group(*rc::gen::element<Seat>(5, 5, 3, 4, 2, 1), seed);
+    const Seat voters = *rc::gen::element<Seat>(5, 5, 3, 3, 4, 2, 1);
+    ModelGroup group(voters, *rc::gen::element<Seat>(0, 1, 2), seed);
     Play(group, steps);
     const bool healed = Heals(group);
     RC_ASSERT(group.violation() == "");  // NOLINT(readability-container-size-empty): this form prints it.
@@ -61,14 +66,16 @@ TEST(Core, KeepsItsPromisesUnderAnyOrderOfMessagesAndThenHeals) {
 }
 
 TEST(Core, AcknowledgingCatchUpBeforeItIsDurableLosesWhatWasChosen) {
-  const faults::Switchboard switchboard(1, "catchup-acked-before-durable");
-  std::string violation;
-  for (uint64_t seed = 1; seed <= 300 && violation.empty(); ++seed) {
-    ModelGroup group(3, seed);
-    Play(group, StepsOf(seed));
-    violation = group.violation();
+  for (const std::string bug : {"", "catchup-acked-before-durable"}) {
+    const faults::Switchboard switchboard(1, bug);
+    std::string violation;
+    for (uint64_t seed = 1; seed <= 30 && violation.empty(); ++seed) {
+      ModelGroup group(3, 0, seed);
+      CutPowerDuringCatchUp(group, seed);
+      violation = group.violation();
+    }
+    EXPECT_EQ(violation, bug.empty() ? "" : "a slot has one value");
   }
-  EXPECT_EQ(violation, "a slot has one value");
 }
 
 }  // namespace

@@ -11,9 +11,10 @@ constexpr size_t kBagSize = 60;
 
 }  // namespace
 
-ModelGroup::ModelGroup(Seat seats, uint64_t seed) : random_(seed), nodes_(seats) {
-  for (Seat seat = 0; seat < seats; ++seat) {
-    nodes_[seat].disk = Image::Founding(seat, seats);
+ModelGroup::ModelGroup(Seat voters, Seat spares, uint64_t seed)
+    : voters_(voters), random_(seed), nodes_(voters + spares) {
+  for (Seat seat = 0; seat < size(); ++seat) {
+    nodes_[seat].disk = seat < voters ? Image::Founding(seat, voters) : Image::Blank(random_);
     nodes_[seat].clock_rate = random_.Chance(0.5) ? 0.99 : 1.01;
     Restart(seat);
   }
@@ -31,16 +32,25 @@ void ModelGroup::Run(Duration duration, double trouble) {
   }
 }
 
+// A message for everywhere becomes one for each seat, which may fare differently.
+void ModelGroup::Post(const Message& message) {
+  for (Seat seat = 0; seat < size(); ++seat) {
+    const bool wanted = message.address ? SeatAt(message.address) == seat : SeatAt(message.sender.address) != seat;
+    if (wanted) bag_.emplace_back(seat, message);
+  }
+}
+
 void ModelGroup::Deliver(size_t index, double trouble) {
-  const bool cut = (partition_ >> bag_[index].from & 1) != (partition_ >> bag_[index].to & 1);
+  const Seat to = bag_[index].first;
+  const bool cut = (partition_ >> SeatAt(bag_[index].second.sender.address) & 1) != (partition_ >> to & 1);
   if (cut && bag_.size() < kBagSize) return;
-  Message message = bag_[index];
+  Message message = bag_[index].second;
   if (cut || !random_.Chance(trouble)) {
     std::swap(bag_[index], bag_.back());
     bag_.pop_back();
   }
   if (cut || random_.Chance(trouble)) return;
-  Node& node = nodes_[message.to];
+  Node& node = nodes_[to];
   node.core->Receive(ClockOf(node), std::move(message));
   if (random_.Chance(0.7)) Turn(node);
 }
@@ -76,12 +86,11 @@ void ModelGroup::Land(Node& node) {
 void ModelGroup::Turn(Node& node) {
   Core& core = *node.core;
   core.Tick(ClockOf(node));
-  std::ranges::move(core.outbox(), std::back_inserter(bag_));
+  for (const Message& message : core.outbox()) Post(message);
   core.outbox().clear();
   Apply(node);
 
-  const Log& log = core.log();
-  node.voter |= core.IsMember() && log.members_slot() <= std::min(log.committed(), log.saved());
+  if (size() == voters_ && core.SurelyVoter()) node.wiped = false;
   if (!core.office()) return;
   Expect(leaders_.emplace(core.office(), core.id()).first->second == core.id(), "a ballot has one leader");
   const auto serving = [&](const Node& other) { return other.core && other.core->Serving(ClockOf(other)); };
@@ -120,7 +129,7 @@ void ModelGroup::Restart(Seat seat) {
   node.appendable = nullptr;
   node.applied = 0;
   node.state.clear();
-  node.core.emplace(ClockOf(node), seat, node.disk, settings_, random_.Next());
+  node.core.emplace(ClockOf(node), seat, AddressOf(seat), node.disk, settings_, random_.Next());
 }
 
 void ModelGroup::RestartAll() {
@@ -129,10 +138,13 @@ void ModelGroup::RestartAll() {
 
 void ModelGroup::Wipe(Seat seat) {
   Node& node = nodes_[seat];
-  if (std::ranges::count(nodes_, true, &Node::voter) - node.voter <= size() / 2) return;
-  node.voter = false;
+  if (Converged()) {
+    for (Node& other : nodes_) other.wiped = false;
+  }
+  if (2 * (std::ranges::count(nodes_, true, &Node::wiped) + !node.wiped) >= voters_) return;
+  node.wiped = true;
   node.saving.reset();
-  node.disk = {.id = {random_.Next()}};
+  node.disk = Image::Blank(random_);
   Restart(seat);
 }
 
@@ -142,13 +154,15 @@ void ModelGroup::Compact(Seat seat) {
   if (node.applied == 0) return;
   const Log& log = node.core->log();
   node.core->Compact(
-      std::make_shared<const Snapshot>(log.PositionAt(node.applied), log.MembersAt(node.applied), node.state));
+      std::make_shared<const Snapshot>(log.PositionAt(node.applied), log.RosterAt(node.applied), node.state));
 }
 
 bool ModelGroup::Converged() const {
-  const auto current = [&](const Node& node) { return node.core->IsMember() && node.applied == chosen_.size(); };
+  const auto current = [&](const Node& node) {
+    return node.core->SurelyVoter() && !node.core->log().roster().handover && node.applied == chosen_.size();
+  };
   const auto serving = [&](const Node& node) { return node.core->Serving(ClockOf(node)); };
-  return std::ranges::all_of(nodes_, current) && std::ranges::any_of(nodes_, serving);
+  return std::ranges::count_if(nodes_, current) == voters_ && std::ranges::any_of(nodes_, serving);
 }
 
 void ModelGroup::Expect(bool holds, const char* promise) {

@@ -14,7 +14,7 @@ namespace tabletop::paxos {
 // It checks Paxos's promises after each thing that it does.
 class ModelGroup {
  public:
-  ModelGroup(Seat seats, uint64_t seed);
+  ModelGroup(Seat voters, Seat spares, uint64_t seed);
 
   Seat size() const { return nodes_.size(); }
   // The first promise that was broken, or nothing.
@@ -34,7 +34,7 @@ class ModelGroup {
   // Does nothing if that would leave less than a majority of voters.
   void Wipe(Seat seat);
   void Compact(Seat seat);
-  // Whether all are members and have applied every chosen entry, under a leader.
+  // Whether a full roster of voters have applied every chosen entry, under a leader.
   bool Converged() const;
 
  private:
@@ -43,12 +43,15 @@ class ModelGroup {
     std::optional<Core> core;
     std::optional<Image> saving;
     std::shared_ptr<const Snapshot> appendable;  // Null when the next save must be whole.
-    bool voter = true;
+    bool wiped = false;                          // And not yet made up for.
     double clock_rate = 1;
     Slot applied = 0;
     std::string state;  // Every command so far.
   };
 
+  static Address AddressOf(Seat seat) { return {seat + uint64_t{1}}; }
+  static Seat SeatAt(Address address) { return address.value - 1; }
+  void Post(const Message& message);
   Time ClockOf(const Node& node) const { return Time(Scale(now_, node.clock_rate)); }
   void Deliver(size_t index, double trouble);
   void Save(Node& node, double trouble);
@@ -58,11 +61,12 @@ class ModelGroup {
   void Apply(Node& node);
   void Expect(bool holds, const char* promise);
 
-  Settings settings_{.batch_size = 64};
+  Settings settings_{.batch_size = 64, .replace_after = 1s};
+  Seat voters_;
   Random random_;
   Duration now_{};
   std::deque<Node> nodes_;
-  std::vector<Message> bag_;
+  std::vector<std::pair<Seat, Message>> bag_;  // With the seat that each is for.
   uint32_t partition_ = 0;
   uint64_t proposals_ = 0;
 

@@ -25,25 +25,59 @@ class SimulatedGroup::WordList final : public StateMachine {
   TT_FIELDS(words);
 };
 
-SimulatedGroup::SimulatedGroup(uint64_t seed, const Settings& settings)
+SimulatedGroup::SimulatedGroup(uint64_t seed, const Settings& settings, std::vector<uint32_t> pdus)
     : settings_(settings),
-      simulator_(seed, {kSeats, 1, 1}),
+      pdus_(std::move(pdus)),
+      simulator_(seed, {size(), 1, 1}),
       client_(test::AddClient(simulator_)),
       load_(client_.env()) {
   simulator_.AddObserver(*this);
-  for (Seat seat = 0; seat < kSeats; ++seat) group_.replicas.push_back(sim::NameOf(seat, "replica"));
-  for (Seat seat = 0; seat < kSeats; ++seat) {
+  group_.spares = size() - kSeats;
+  for (Seat seat = 0; seat < size(); ++seat) group_.replicas.push_back(sim::NameOf(seat, "replica"));
+  for (Seat seat = 0; seat < size(); ++seat) {
     simulator_.AddProcess(seat, "replica", [this, seat](Env& env) { return RunReplica(env, seat); });
   }
   finder_.emplace(endpoint_.emplace(client_.env(), kCluster), group_.replicas);
   AwaitLeader();
 }
 
+std::vector<std::string> SimulatedGroup::NamesOf(const std::vector<Seat>& seats) const {
+  std::vector<std::string> names;
+  names.reserve(seats.size());
+  for (const Seat seat : seats) names.push_back(group_.replicas[seat]);
+  return names;
+}
+
+void SimulatedGroup::SetPeers(Seat seat, const std::vector<Seat>& peers) {
+  views_[seat] = {group_.name, std::vector(seat + 1, group_.replicas[seat])};
+  std::ranges::copy(NamesOf(peers), std::back_inserter(views_[seat].replicas));
+}
+
+void SimulatedGroup::SetClientNames(const std::vector<Seat>& seats) { finder_.emplace(*endpoint_, NamesOf(seats)); }
+
+absl::StatusOr<StoredState> SimulatedGroup::RunOffline(Seat seat, Tool tool) {
+  std::optional<absl::StatusOr<StoredState>> result;
+  errands_[seat] = [&](Env& env) { return Into(result, tool(env, kCluster, group_.name)); };
+  process(seat).Kill();
+  TT_CHECK(test::Eventually(simulator_, [&] { return result.has_value(); }));
+  return *result;
+}
+
+void SimulatedGroup::ForgetAfter(uint64_t length, Slot last_slot) {
+  acknowledged_.erase(acknowledged_.upper_bound(length), acknowledged_.end());
+  forced_after_ = last_slot;
+  voters_.clear();
+  last_retirement_ = 0;
+}
+
 Task<> SimulatedGroup::RunReplica(Env& env, Seat seat) {
+  if (const auto errand = errands_.extract(seat)) co_return co_await errand.mapped()(env);
   if (process(seat).starts() == 1) CO_ASSERT_OK(co_await Format(env, kCluster, group_, seat));
   rpc::Endpoint endpoint(env, clusters_[seat]);
   WordList list;
-  Replica replica(endpoint, group_, seat, settings_, list);
+  Settings settings = settings_;
+  settings.location = {pdus_[seat], seat, seat};
+  Replica replica(endpoint, views_.contains(seat) ? views_[seat] : group_, seat, settings, list);
   live_[seat] = {&replica, &list.words};
   const absl::Cleanup gone = [&] { live_[seat] = {}; };
   Scope scope(env);
@@ -113,13 +147,13 @@ void SimulatedGroup::StartLoad(Duration gap) {
 void SimulatedGroup::Settle() {
   load_.Cancel();
   EXPECT_LT(Write(), 15s);
-  const auto complete = [&](const Live& live) {
-    return live.words != nullptr && live.words->size() >= acknowledged_.rbegin()->first;
+  const auto complete = [&](Seat seat) {
+    return live_[seat].words != nullptr && live_[seat].words->size() >= acknowledged_.rbegin()->first;
   };
   ASSERT_TRUE(test::Eventually(
-      simulator_, [&] { return voters_.size() == kSeats && std::ranges::all_of(live_, complete); }, 30s));
-  for (const Live& live : live_) {
-    for (const auto& [length, word] : acknowledged_) ASSERT_EQ((*live.words)[length - 1], word);
+      simulator_, [&] { return voters_.size() == kSeats && std::ranges::all_of(voters_, complete); }, 30s));
+  for (const Seat seat : voters_) {
+    for (const auto& [length, word] : acknowledged_) ASSERT_EQ((*live_[seat].words)[length - 1], word);
   }
   EXPECT_EQ(violation_, "");
 }
@@ -141,6 +175,7 @@ void SimulatedGroup::Corrupt(Seat seat, std::string_view prefix, Random& random)
 
 void SimulatedGroup::OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) {
   if (const auto* applied = event.As<SlotApplied>()) {
+    if (forced_after_ && applied->slot > forced_after_) return;
     Expect(hashes_.emplace(applied->slot, applied->hash).first->second == applied->hash, "a slot has one value");
   } else if (const auto* said = event.As<SlotAcknowledged>()) {
     words_given_[said->member] = std::max(words_given_[said->member], {said->ballot, said->slot});
@@ -149,6 +184,11 @@ void SimulatedGroup::OnEvent(Time /*now*/, const sim::Process& /*process*/, cons
            "a member keeps what it acknowledged");
   } else if (const auto* stored = event.As<VoterStored>()) {
     voters_.insert(stored->seat);
+    holders_[stored->seat] = stored->member;
+  } else if (const auto* retired = event.As<VoterRetired>()) {
+    const auto seat = std::ranges::find(holders_, retired->member, &decltype(holders_)::value_type::second);
+    if (retired->slot > last_retirement_ && seat != holders_.end()) voters_.erase(seat->first);
+    last_retirement_ = std::max(last_retirement_, retired->slot);
   } else if (const auto* probe = event.As<ProbeReached>()) {
     ++counts_[probe->probe];
   } else {

@@ -8,6 +8,7 @@
 
 #include "engine/paxos/events.h"
 #include "engine/paxos/leader_finder.h"
+#include "engine/paxos/offline.h"
 #include "engine/paxos/replica.h"
 #include "tests/support/simulation.h"
 
@@ -25,21 +26,32 @@ struct AddWord {
   TT_FIELDS(word, hold);
 };
 
-// Five replicas of a list of words, one on each machine, with a client. It watches events and replies for broken
-// promises.
+// Five voters on a list of words, and any spares, each on a machine of its own, with a client. It watches events and
+// replies for broken promises.
 class SimulatedGroup : private sim::Observer {
  public:
   static constexpr Seat kSeats = 5;
   static constexpr rpc::ClusterId kCluster{7};
 
-  explicit SimulatedGroup(uint64_t seed, const Settings& settings = {});
+  // `pdus` gives the one that each replica says it is on. Those after the first five are spares.
+  explicit SimulatedGroup(uint64_t seed, const Settings& settings = {}, std::vector<uint32_t> pdus = {0, 1, 2, 3, 4});
 
+  Seat size() const { return pdus_.size(); }
   sim::Simulator& simulator() { return simulator_; }
   sim::Machine& machine(Seat seat) { return simulator_.machine(seat); }
   sim::Process& process(Seat seat) { return *machine(seat).FindProcess("replica"); }
   const Group& group() const { return group_; }
   // The cluster that this replica believes it is in, from its next start.
   void SetCluster(Seat seat, rpc::ClusterId cluster) { clusters_[seat] = cluster; }
+  // The replicas that this one is told of, besides itself, from its next start.
+  void SetPeers(Seat seat, const std::vector<Seat>& peers);
+  // Starts the client afresh, with the names of these replicas alone.
+  void SetClientNames(const std::vector<Seat>& seats);
+  // Runs one of the offline functions on a replica that is kept stopped meanwhile.
+  using Tool = Task<absl::StatusOr<StoredState>> (*)(Env&, rpc::ClusterId, std::string);
+  absl::StatusOr<StoredState> RunOffline(Seat seat, Tool tool);
+  // What was acknowledged after the list had this length may have been lost on purpose, and later slots chosen anew.
+  void ForgetAfter(uint64_t length, Slot last_slot);
 
   std::optional<Seat> Leader() const;
   // Waits until there is one.
@@ -67,6 +79,7 @@ class SimulatedGroup : private sim::Observer {
  private:
   class WordList;
 
+  std::vector<std::string> NamesOf(const std::vector<Seat>& seats) const;
   Task<> RunReplica(Env& env, Seat seat);
   Task<> Serve(rpc::Endpoint& endpoint, Replica& replica, const WordList& list);
   Task<bool> Try(bool write);
@@ -83,8 +96,14 @@ class SimulatedGroup : private sim::Observer {
 
   Settings settings_;
   Group group_{"words"};
-  std::vector<rpc::ClusterId> clusters_{kSeats, kCluster};
-  std::vector<Live> live_{kSeats};
+  std::vector<uint32_t> pdus_;
+  std::vector<rpc::ClusterId> clusters_{size(), kCluster};
+  std::map<Seat, Group> views_;                          // Of those that are not told of all.
+  std::map<Seat, std::function<Task<>(Env&)>> errands_;  // To run in place of a replica, once.
+  std::vector<Live> live_{size()};
+  std::map<Seat, MemberId> holders_;
+  Slot last_retirement_ = 0;
+  std::optional<Slot> forced_after_;
   std::set<Seat> voters_;
   std::map<std::string, int64_t> counts_;
   std::map<Slot, uint64_t> hashes_;
