@@ -10,14 +10,19 @@
 namespace tabletop::roles {
 
 Task<absl::Status> Format(Env& env, ClusterConfig cluster, NodeConfig node) {
-  if (node.role == Role::kLock) co_return co_await lock::Format(env, cluster.id, cluster.lock_cell, node.seat);
+  if (node.role == Role::kLock) {
+    co_return co_await lock::Format(env, cluster.id, cluster.lock_cell, node.seat, cluster.lock_spares);
+  }
   if (node.role != Role::kFileMaster) co_return absl::OkStatus();
-  co_return co_await paxos::Format(env, cluster.id, files::MasterGroup(cluster.file_masters), node.seat);
+  paxos::Group masters = files::MasterGroup(cluster.file_masters);
+  masters.spares = cluster.file_master_spares;
+  co_return co_await paxos::Format(env, cluster.id, std::move(masters), node.seat);
 }
 
 Task<> Run(Env& env, ClusterConfig cluster, NodeConfig node) {
   rpc::Endpoint endpoint(env, cluster.id);
-  const Settings& settings = cluster.settings;
+  Settings& settings = cluster.settings;
+  settings.paxos.location = node.location;
   switch (node.role) {
     case Role::kLock:
       co_return co_await lock::RunServer(endpoint, cluster.lock_cell, node.seat, settings.lock, settings.paxos);

@@ -25,7 +25,7 @@ struct NodeConfig {
 };
 
 // Prepares the node's disk for a new cluster. Do it once in the cluster's life, and never for a replaced disk or a
-// machine that is added later. It does nothing for a spare.
+// machine that is added later.
 Task<absl::Status> Format(Env& env, ClusterConfig cluster, NodeConfig node);
 
 // Runs the node until it is asked to stop or has to start afresh.

@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/runtime/status.h"
-#include "engine/runtime/task.h"
-#include "nodes/lock/client/node.h"
+#include "engine/runtime/signal.h"
+#include "nodes/lock/client/messages.h"
 
 namespace tabletop::lock {
 
@@ -53,10 +52,28 @@ class Handle {
  private:
   friend class Session;
 
+  Handle(Session& session, HandleId id, std::string path);
+
+  absl::Status CheckOpen() const;
+  Task<absl::StatusOr<View>> Look();
+  Task<absl::StatusOr<uint64_t>> Make(Operation operation);
+  Task<absl::StatusOr<Sequencer>> Contend(Operation request, LockMode mode);
+  // Has a waiting Contend ask again.
+  void Prod();
+  // Stops holding the lock, and waiting for it, as far as this process is concerned.
+  void Disown();
+
   Session& session_;
   HandleId id_;
   std::string path_;
+  uint64_t instance_ = 0;
   bool created_ = false;
+  bool closed_ = false;
+
+  bool granted_ = false;
+  uint64_t turn_ = 0;  // Counts calls on the lock. Only the latest may take a grant.
+  uint64_t prods_ = 0;
+  Signal prodded_;
 };
 
 }  // namespace tabletop::lock

@@ -1,23 +1,56 @@
-// What the lock cell's leader answers. Each request is harmless when the network repeats it or delivers it late.
+// What the lock cell's leader answers. Each request is harmless when the network repeats it or delivers it late. Paths
+// are in their short form.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
-#include "nodes/lock/client/node.h"
+#include "engine/paxos/group.h"
+#include "engine/runtime/status.h"
+#include "nodes/lock/client/operations.h"
 
 namespace tabletop::lock {
 
-// A random number that every copy of one request shares, by which the cell knows a change that it has already made.
+// A random number that every copy of one request shares.
 using Token = Id<struct TokenTag>;
 
-// The session will not expire for `lease` from when this was sent, which was `held` after the request arrived.
+inline absl::Status SessionHasEnded() { return absl::CancelledError("the session has ended"); }
+
+// The node is about to change, and must leave the cache.
+struct Invalidation {
+  std::string path;
+  TT_FIELDS(path);
+};
+
+// The lock that the handle was waiting for is now its own.
+struct LockReady {
+  HandleId handle;
+  TT_FIELDS(handle);
+};
+
+// What a leader has to tell a session. Each term numbers its own, and sends them until they are acknowledged.
+using Letter = std::variant<Invalidation, LockReady, Notice>;
+
+// How far a session has read.
+struct Bookmark {
+  paxos::Ballot term;
+  uint64_t letter = 0;
+  TT_FIELDS(term, letter);
+};
+
+// The session will not expire for `lease` from when this was sent, which was `held` after the request arrived. Its
+// owner must act on the letters before it counts on that. In a new term, or after an overflow, some have been lost.
 struct Grant {
   SessionId session;
   Duration lease{};
   Duration held{};
-  TT_FIELDS(session, lease, held);
+  Bookmark through;
+  std::vector<Letter> letters;
+  bool overflowed = false;
+  TT_FIELDS(session, lease, held, through, letters, overflowed);
 };
 
 // A copy that outlives its session opens another, which nobody uses and which soon expires.
@@ -25,16 +58,18 @@ struct OpenSession {
   static constexpr std::string_view kName = "lock.OpenSession";
   using Reply = Grant;
   Token token;
-  TT_FIELDS(token);
+  std::string principal;
+  TT_FIELDS(token, principal);
 };
 
-// Answered after `hold`, or sooner if the session is short of time. ABORTED if it has ended.
+// Answered after `hold`, or sooner if the session has letters or is short of time.
 struct KeepAlive {
   static constexpr std::string_view kName = "lock.KeepAlive";
   using Reply = Grant;
   SessionId session;
   Duration hold{};
-  TT_FIELDS(session, hold);
+  Bookmark read;
+  TT_FIELDS(session, hold, read);
 };
 
 struct CloseSession {
@@ -44,52 +79,59 @@ struct CloseSession {
   TT_FIELDS(session);
 };
 
-// ABORTED if the session has ended.
-struct TryAcquire {
-  static constexpr std::string_view kName = "lock.TryAcquire";
+// Gives the `sequence` for a change that has no session.
+struct TakeTicket {
+  static constexpr std::string_view kName = "lock.TakeTicket";
   struct Reply {
-    uint64_t taken_in = 0;  // The version of the path's listing, if another session holds the lock.
-    TT_FIELDS(taken_in);
+    uint64_t sequence = 0;
+    TT_FIELDS(sequence);
   };
+  TT_FIELDS();
+};
+
+// A repeat gets the first answer, for as long as the cell remembers it. One older than that is refused.
+struct Perform {
+  static constexpr std::string_view kName = "lock.Perform";
+  using Reply = Result;
+  Operation operation;
+  uint64_t sequence = 0;  // A session counts its changes, and has one under way at a time.
   SessionId session;
-  std::string path;
-  std::string contents;
-  TT_FIELDS(session, path, contents);
-};
-
-struct ReadFile {
-  static constexpr std::string_view kName = "lock.ReadFile";
-  struct Reply {
-    std::optional<Node> node;
-    uint64_t revision = 0;
-    TT_FIELDS(node, revision);
-  };
-  std::string path;
-  TT_FIELDS(path);
-};
-
-struct WriteFile {
-  static constexpr std::string_view kName = "lock.WriteFile";
-  struct Reply {
-    uint64_t generation = 0;
-    TT_FIELDS(generation);
-  };
-  std::string path;
-  std::string contents;
-  uint64_t if_generation = 0;
-  // For a creation: a revision at which the file was absent, and ever since which it must have been. Otherwise a late
-  // copy could bring back a file that was removed.
-  uint64_t absent_since = 0;
+  // Without a session:
   Token token;
-  TT_FIELDS(path, contents, if_generation, absent_since, token);
+  std::string principal;
+  TT_FIELDS(operation, sequence, session, token, principal);
 };
 
-struct RemoveFile {
-  static constexpr std::string_view kName = "lock.RemoveFile";
-  using Reply = Empty;
+// What is at a path.
+struct View {
+  std::optional<Node> node;
+  std::vector<Child> children;
+  TT_FIELDS(node, children);
+};
+
+struct ReadNode {
+  static constexpr std::string_view kName = "lock.ReadNode";
+  struct Reply {
+    View view;
+    paxos::Ballot cachable_in;  // The term whose leader will invalidate it before it changes, if one will.
+    TT_FIELDS(view, cachable_in);
+  };
   std::string path;
-  uint64_t if_generation = 0;
-  TT_FIELDS(path, if_generation);
+  std::string principal;
+  bool children = false;
+  SessionId cacher;
+  uint64_t flushes = 0;  // How often the cacher has emptied its cache, which lets the leader forget what was in it.
+  TT_FIELDS(path, principal, children, cacher, flushes);
+};
+
+struct CheckSequencer {
+  static constexpr std::string_view kName = "lock.CheckSequencer";
+  struct Reply {
+    bool stands = false;
+    TT_FIELDS(stands);
+  };
+  Sequencer sequencer;
+  TT_FIELDS(sequencer);
 };
 
 // Answered as soon as the listing's version is not `seen_version`, or else after `hold`, with no entries.
@@ -97,9 +139,10 @@ struct WatchPath {
   static constexpr std::string_view kName = "lock.WatchPath";
   using Reply = Listing;
   std::string path;
+  std::string principal;
   uint64_t seen_version = 0;
   Duration hold{};
-  TT_FIELDS(path, seen_version, hold);
+  TT_FIELDS(path, principal, seen_version, hold);
 };
 
 }  // namespace tabletop::lock

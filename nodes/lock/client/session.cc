@@ -15,7 +15,7 @@ constexpr double kDriftAllowance = 0.975;
 
 Task<std::unique_ptr<Session>> Session::Open(Client& client) {
   Env& env = client.env();
-  const OpenSession request{.token = {env.random().Next()}};
+  const OpenSession request{{env.random().Next()}, client.principal_};
   for (Retry retry(env, client.round_trip_);;) {
     const Time asked = env.Now();
     const absl::StatusOr<Grant> grant = co_await client.leader_.Call(request, retry.timeout());
@@ -25,9 +25,9 @@ Task<std::unique_ptr<Session>> Session::Open(Client& client) {
 }
 
 Session::Session(Client& client, Time asked, const Grant& grant)
-    : client_(client), env_(client.env()), id_(grant.session), lease_(grant.lease) {
+    : client_(client), env_(client.env()), id_(grant.session), read_(grant.through) {
   Extend(asked, grant);
-  scope_.Spawn(Race(env_, Renew(), MindLease()));
+  scope_.Spawn(Run());
 }
 
 Task<bool> Session::Leased(Time deadline) {
@@ -41,16 +41,30 @@ Task<> Session::Ended() {
   while (!ended_) co_await changed_.Next();
 }
 
+Task<absl::StatusOr<std::unique_ptr<Handle>>> Session::OpenNode(std::string path, OpenOptions options) {
+  CO_ASSIGN_OR_RETURN(path, client_.Shorten(path));
+  if (options.interests.any()) client_.leader_.PostLookouts();
+  std::unique_ptr<Handle> handle = NewHandle(path);
+  const absl::StatusOr<Result> result = co_await changes_.Make(OpenHandle{handle->id(), path, std::move(options)});
+  handle->closed_ = !result.ok();
+  CO_RETURN_IF_ERROR(result.status());
+  handle->instance_ = result->number;
+  handle->created_ = result->created;
+  co_return handle;
+}
+
 Task<absl::Status> Session::Acquire(std::string path, std::string contents) {
-  const TryAcquire request{id_, std::move(path), std::move(contents)};
-  absl::Status outcome;
-  co_await Race(env_, Ended(), Into(outcome, Contend(request)));
-  if (absl::IsAborted(outcome)) Abandon("it expired");
-  if (ended_) {
-    co_return absl::AbortedError(fmt::format("the session ended before it could lock {}", Quote(request.path)));
-  }
-  if (outcome.ok()) env_.Emit(LockAcquired{request.path, id_});
-  co_return outcome;
+  CO_ASSIGN_OR_RETURN(path, client_.Shorten(path));
+  std::unique_ptr<Handle>& handle = claims_[path];
+  if (!handle) handle = NewHandle(path);
+  const auto grant = co_await handle->Contend(Claim{handle->id(), path, std::move(contents)}, LockMode::kExclusive);
+  if (!ended_) co_return grant.status();
+  co_return absl::AbortedError(fmt::format("the session ended before it could lock {}", Quote(path)));
+}
+
+std::unique_ptr<Handle> Session::NewHandle(std::string path) {
+  last_handle_ = last_handle_.Next();
+  return std::unique_ptr<Handle>(new Handle(*this, last_handle_, std::move(path)));
 }
 
 Task<> Session::Close() {
@@ -58,29 +72,40 @@ Task<> Session::Close() {
   (co_await client_.Call(CloseSession{id_})).IgnoreError();
 }
 
-// The reply's journey took an unknown time, so the lease is counted from when the request left.
-void Session::Extend(Time asked, const Grant& grant) {
-  lease_end_ = std::max(lease_end_, asked + Scale(grant.held + grant.lease, kDriftAllowance));
-  client_.round_trip_ = env_.Now() - asked - grant.held;
-  if (leased()) env_.Emit(LeaseHeld{id_, lease_end_, lease_end_ - env_.Now()});
-  changed_.NotifyAll();
+Task<> Session::Run() {
+  Scope work(env_);
+  work.Spawn(Renew());
+  work.Spawn(MindLease());
+  work.Spawn(changes_.Run());
+  co_await work.Join(2);
+  Abandon("it expired");
 }
 
 // Each KeepAlive is held until half of the lease is left. That half pays for lost messages and for an election.
 Task<> Session::Renew() {
-  while (!ended_) {
-    for (Retry retry(env_, client_.round_trip_); !ended_;) {
+  for (;;) {
+    for (Retry retry(env_, client_.round_trip_);;) {
       const Time asked = env_.Now();
-      const Duration hold = std::max<Duration>(lease_end_ - asked - lease_ / 2, 0s);
-      const auto grant = co_await client_.leader_.Call(KeepAlive{id_, hold}, hold + retry.timeout(), hold);
+      const Duration hold = leased() ? std::max<Duration>(lease_end_ - asked - lease_ / 2, 0s) : 0s;
+      const auto grant = co_await client_.leader_.Call(KeepAlive{id_, hold, read_}, hold + retry.timeout(), hold);
       if (ended_) co_return;
       if (grant.ok()) {
+        ReadLetters(*grant);
         Extend(asked, *grant);
         break;
       }
-      if (!co_await retry.After(grant.status())) Abandon(MessageOf(grant.status()));
+      if (!co_await retry.After(grant.status())) co_return;
     }
   }
+}
+
+// The reply's journey took an unknown time, so the lease is counted from when the request left.
+void Session::Extend(Time asked, const Grant& grant) {
+  lease_ = grant.lease;
+  lease_end_ = std::max(lease_end_, asked + Scale(grant.held + grant.lease, kDriftAllowance));
+  client_.round_trip_ = env_.Now() - asked - grant.held;
+  if (leased()) env_.Emit(LeaseHeld{id_, lease_end_, lease_end_ - env_.Now()});
+  changed_.NotifyAll();
 }
 
 Task<> Session::MindLease() {
@@ -90,8 +115,11 @@ Task<> Session::MindLease() {
       continue;
     }
     env_.Emit(JeopardyBegan{id_});
+    cache_.Flush();
+    Announce({Notice::Kind::kJeopardy});
     if (co_await Leased(lease_end_ + client_.settings().session_grace)) {
       Probe<"lock.jeopardy-survived">(env_);
+      Announce({Notice::Kind::kSafe});
     } else if (!ended_) {
       Probe<"lock.grace-ran-out">(env_);
       Abandon("its grace ran out");
@@ -99,20 +127,14 @@ Task<> Session::MindLease() {
   }
 }
 
-Task<absl::Status> Session::Contend(const TryAcquire& request) {
-  for (;;) {
-    const absl::StatusOr<TryAcquire::Reply> reply = co_await client_.Call(request);
-    if (IsTransient(reply.status())) continue;
-    if (!reply.ok() || reply->taken_in == 0) co_return reply.status();
-    // Whatever ends the watch, the next try shows where things stand.
-    (co_await client_.Watch(request.path, reply->taken_in)).IgnoreError();
-  }
-}
-
 void Session::Abandon(std::string_view reason) {
   if (std::exchange(ended_, true)) return;
   lease_end_ = Time::min();
   env_.Emit(SessionAbandoned{id_, std::string(reason)});
+  cache_.Flush();
+  changes_.Stop();
+  for (const auto& [id, handle] : handles_) handle->Prod();
+  noticed_.NotifyAll();
   changed_.NotifyAll();
 }
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <list>
+#include <map>
 #include <memory>
 #include <string>
 
 #include "engine/runtime/scope.h"
+#include "nodes/lock/client/cache.h"
+#include "nodes/lock/client/change_queue.h"
 #include "nodes/lock/client/client.h"
 #include "nodes/lock/client/handle.h"
 #include "nodes/lock/client/messages.h"
@@ -44,30 +48,52 @@ class Session {
   // The oldest notice that has not been taken. Nothing if the session ends or the deadline passes first.
   Task<std::optional<Notice>> NextNotice(Time deadline = kNever);
 
-  // Waits for the exclusive lock on `path`: a file that holds `contents` and vanishes when the session ends, which is
-  // the only way to release it. ABORTED if the session ends first; FAILED_PRECONDITION if a permanent file is there.
-  // A call that is cancelled may still get the lock.
+  // Waits for the exclusive lock on `path`, and keeps it for the rest of the session. The file holds `contents`, and
+  // vanishes with its last holder. ABORTED if the session ends first; FAILED_PRECONDITION if another kind of node is
+  // there. Cancelling the call withdraws the request.
   Task<absl::Status> Acquire(std::string path, std::string contents);
 
   // Gives up the lease, then asks the cell to free the locks at once. If it cannot be reached, they expire.
   Task<> Close();
 
  private:
+  friend class Handle;
+
   Session(Client& client, Time asked, const Grant& grant);
 
-  void Extend(Time asked, const Grant& grant);
+  // The lease, in session.cc.
+  Task<> Run();
   Task<> Renew();
+  void Extend(Time asked, const Grant& grant);
   Task<> MindLease();
-  Task<absl::Status> Contend(const TryAcquire& request);
   void Abandon(std::string_view reason);
+
+  // Letters and reads, in letters.cc.
+  void ReadLetters(const Grant& grant);
+  void StartOver(Notice::Kind reason);
+  void Announce(Notice notice);
+  Task<absl::StatusOr<View>> Look(std::string path);
+  Task<absl::StatusOr<View>> Fetch(std::string path);
+
+  std::unique_ptr<Handle> NewHandle(std::string path);
 
   Client& client_;
   Env& env_;
   SessionId id_;
-  Duration lease_;
+  Duration lease_{};
   Time lease_end_ = Time::min();
   bool ended_ = false;
   Signal changed_{env_};
+
+  Bookmark read_;
+  Cache cache_;
+  std::list<Notice> notices_;
+  Signal noticed_{env_};
+
+  ChangeQueue changes_{client_, id_};
+  HandleId last_handle_;
+  std::map<HandleId, Handle*> handles_;
+  std::map<std::string, std::unique_ptr<Handle>> claims_;  // Acquire's, by path.
   Scope scope_{env_};
 };
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "nodes/lock/client/path.h"
 #include "nodes/lock/server/cell.h"
 #include "tests/nodes/lock/testbed.h"
 
@@ -57,16 +58,40 @@ TEST_F(Files, ChangesAreConditionalOnAGenerationThatNeverRecurs) {
   EXPECT_GT(Write("/a", "three").value(), second);
 }
 
-TEST_F(Files, ListGivesThePathAndWhatIsBelowItButNotItsNamesakes) {
-  for (const char* path : {"/a/y/z", "/a", "/a/x", "/a-b", "/ab/x"}) ASSERT_OK(Write(path, path));
-  EXPECT_THAT(Summarize(List("/a")), ElementsAre("=/a", "x=/a/x", "y/z=/a/y/z"));
+TEST_F(Files, ListGivesTheFilesBelowThePathButNotItsNamesakes) {
+  for (const char* path : {"/a/y/z", "/a/y-", "/a/x", "/a-b", "/ab/x"}) ASSERT_OK(Write(path, path));
+  EXPECT_THAT(Summarize(List("/a")), ElementsAre("x=/a/x", "y-=/a/y-", "y/z=/a/y/z"));
   EXPECT_THAT(Summarize(List("/ab/")), ElementsAre("x=/ab/x"));
+  EXPECT_THAT(Summarize(List("/a-b")), ElementsAre("=/a-b"));
   EXPECT_EQ(List("/").value().entries.size(), 5);
   EXPECT_THAT(Summarize(List("/none")), ElementsAre());
+  EXPECT_EQ(Describe(user_.Await(user_.client.ReadDirectory("/a")).value()),
+            Describe(std::vector<Child>{{"x"}, {"y", NodeKind::kDirectory}, {"y-"}}));
+}
+
+TEST_F(Files, DirectoriesAreNodesAndFilesHaveNoChildren) {
+  const uint64_t file = Write("/a/b", "").value();
+  EXPECT_CODE(kFailedPrecondition, Write("/a/b/c", ""));
+  EXPECT_CODE(kFailedPrecondition, Write("/a", "", file));
+  EXPECT_CODE(kFailedPrecondition, user_.Await(user_.client.ReadDirectory("/a/b")));
+  const uint64_t directory = Read("/a").value().generation;
+  EXPECT_CODE(kFailedPrecondition, Remove("/a", directory));
+  ASSERT_OK(Remove("/a/b", file));
+  EXPECT_OK(Remove("/a", directory));
+  EXPECT_CODE(kFailedPrecondition, Remove("/", Read("/").value().generation));
+}
+
+TEST(Paths, MayStartWithTheCellsName) {
+  for (const char* path : {"/a/b", "/a/b/", "/ls/local/a/b", "/ls/east/a/b"}) {
+    EXPECT_EQ(ShortPath(path, "east").value(), "/a/b") << path;
+  }
+  EXPECT_EQ(ShortPath("/ls/east", "east").value(), "/");
+  EXPECT_EQ(ShortPath("/lsd", "east").value(), "/lsd");
+  for (const char* path : {"/ls", "/ls/", "/ls/west/a", "//"}) EXPECT_CODE(kInvalidArgument, ShortPath(path, "east"));
 }
 
 TEST_F(Files, BadPathsAndOversizedFilesAreRefused) {
-  for (const char* path : {"", "a", "/", "/a/", "/a//b"}) EXPECT_CODE(kInvalidArgument, Write(path, "")) << path;
+  for (const char* path : {"", "a", "/a/../b", "/a//b"}) EXPECT_CODE(kInvalidArgument, Write(path, "")) << path;
   EXPECT_CODE(kInvalidArgument, Read("/" + std::string(kMaxPathSize, 'a')));
   EXPECT_CODE(kInvalidArgument, List("a"));
   EXPECT_CODE(kInvalidArgument, Write("/a", std::string(kMaxContentsSize + 1, 'x')));
@@ -133,65 +158,90 @@ TEST_F(Files, WatchFollowsANewLeader) {
   EXPECT_THAT(Summarize(*heard_), ElementsAre("=new"));
 }
 
-TEST(Tree, TwoListingsHaveOneVersionOnlyIfTheyAreEqual) {
-  Random random(1);
-  Tree tree;
-  std::map<uint64_t, std::string> listings;
-  for (uint64_t revision = 1; revision < 5000; ++revision) {
-    const std::string path = random.Pick(std::vector<std::string>{"/a", "/a/x", "/a/y", "/a/z", "/b"});
-    const uint64_t generation = tree.Find(path) == nullptr ? 0 : tree.Find(path)->generation;
-    ASSERT_OK(random.Chance(0.5) ? tree.Remove({path, generation}, revision)
-                                 : tree.Write({path, "", generation, revision - 1, {revision}}, revision).status());
-    const Listing listing = tree.List("/a");
-    ASSERT_NE(listing.version, 0);
-    ASSERT_EQ(listings.emplace(listing.version, Describe(listing)).first->second, Describe(listing));
-  }
-}
-
-TEST(Tree, CreationOlderThanTheRemovalsThatAreRememberedIsRefused) {
-  Tree tree;
-  for (uint64_t revision = 1; revision < 1000; revision += 2) {
-    const std::string path = "/" + std::to_string(revision);
-    ASSERT_OK(tree.Write({.path = path, .absent_since = revision - 1, .token = {revision}}, revision));
-    ASSERT_OK(tree.Remove({path, revision}, revision + 1));
-  }
-  EXPECT_CODE(kAborted, tree.Write({.path = "/1", .absent_since = 0, .token = {1}}, 1001));
-  EXPECT_OK(tree.Write({.path = "/1", .absent_since = 990, .token = {2}}, 1002));
-}
-
 class StateMachine : public testing::Test {
  protected:
-  static Outcome Apply(Cell& cell, Change change, paxos::Ballot ballot = {1}) {
-    return Decode<Outcome>(cell.Apply(Encode(Command{std::move(change)}), ballot)).value();
+  static absl::StatusOr<Result> Apply(Cell& cell, Change change, paxos::Ballot ballot = {1}) {
+    Command command{.change = std::move(change)};
+    for (const std::string& path : cell.Footprint(command.change)) command.uncached.insert(Checksum(path));
+    return Decode<Outcome>(cell.Apply(Encode(command), ballot)).value().Unpack();
+  }
+  Perform WithoutSession(Operation operation) { return {std::move(operation), cell_.revision()}; }
+  static std::string Describe(const Cell& cell) {
+    return tabletop::Describe(cell.tree().List("/", "").value().entries);
   }
 
   sim::Simulator simulator_{1, {1, 1, 1}};
   Env& env_ = test::AddClient(simulator_).env();
   Cell cell_{env_};
-  SessionId session_{Apply(cell_, AdmitSession{{7}, 4s}).value};
+  SessionId session_{Apply(cell_, AdmitSession{{7}, 4s})->number};
 };
 
 TEST_F(StateMachine, ExpiryCountsOnlyInTheTermThatDecidedIt) {
-  Apply(cell_, ExpireSession{session_, {1}}, {2});
+  EXPECT_CODE(kAborted, Apply(cell_, ExpireSession{session_, {1}}, {2}));
   EXPECT_TRUE(cell_.sessions().contains(session_));
-  Apply(cell_, ExpireSession{session_, {2}}, {2});
-  EXPECT_FALSE(cell_.sessions().contains(session_));
-  EXPECT_EQ(Apply(cell_, TryAcquire{session_, "/late"}).code, absl::StatusCode::kAborted);
+  EXPECT_OK(Apply(cell_, ExpireSession{session_, {2}}, {2}));
+  EXPECT_CODE(kCancelled, Apply(cell_, Perform{Claim{{1}, "/late"}, 1, session_}));
 }
 
-TEST_F(StateMachine, RestoredCopyCarriesOnAsTheOriginalWould) {
-  Apply(cell_, TryAcquire{session_, "/lock", "mine"});
-  const WriteFile creation{.path = "/gone", .token = {8}};
-  Apply(cell_, RemoveFile{"/gone", Apply(cell_, creation).value});
-  Cell copy(env_);
-  ASSERT_OK(copy.Restore(cell_.Snapshot()));
+TEST_F(StateMachine, ChangeToANodeThatMayBeCachedIsHandedBack) {
+  EXPECT_EQ(cell_.Apply(Encode(Command{.change = WithoutSession(WriteFile{"/a"}), .uncached = {Checksum("/a")}}), {1}),
+            "");
+  EXPECT_EQ(cell_.tree().Find("/a"), nullptr);
+}
 
-  EXPECT_EQ(Apply(copy, creation).code, absl::StatusCode::kAborted);
-  EXPECT_EQ(Apply(copy, AdmitSession{{7}, 4s}).value, session_.value);
-  EXPECT_GT(Apply(copy, AdmitSession{{9}, 4s}).value, cell_.revision());
-  EXPECT_THAT(Summarize(copy.tree().List("")), ElementsAre("lock=mine"));
-  Apply(copy, CloseSession{session_});
-  EXPECT_THAT(Summarize(copy.tree().List("")), ElementsAre());
+TEST_F(StateMachine, RepeatGetsTheFirstAnswerUntilItIsTooOldToJudge) {
+  const Perform creation = WithoutSession(WriteFile{"/gone"});
+  const uint64_t generation = Apply(cell_, creation)->number;
+  ASSERT_OK(Apply(cell_, WithoutSession(RemoveFile{"/gone", generation})));
+  EXPECT_EQ(Apply(cell_, creation)->number, generation);
+  for (int more = 0; more < 4096; ++more) ASSERT_OK(Apply(cell_, WithoutSession(RemoveFile{"/none"})));
+  EXPECT_CODE(kUnavailable, Apply(cell_, creation));
+  EXPECT_EQ(cell_.tree().Find("/gone"), nullptr);
+}
+
+Operation DrawOperation(Random& random, const Tree& tree) {
+  const std::string path = random.Pick(std::array{"/", "/a", "/a/x", "/a/x/y", "/b", "/c"});
+  const uint64_t generation = tree.Find(path) == nullptr ? 0 : tree.Find(path)->node.generation;
+  const HandleId handle{1 + random.Below(3)};
+  const auto kind = static_cast<NodeKind>(random.Below(3));
+  const auto mode = static_cast<LockMode>(random.Below(2));
+  const bool coin = random.Chance(0.5);
+  const OpenOptions options{OpenOptions::Create::kIfAbsent, kind, "", {}, coin, {coin, coin, coin}, coin ? 1s : 0s};
+  return random.Pick(std::vector<Operation>{
+      WriteFile{path, "written", generation}, RemoveFile{path, generation}, OpenHandle{handle, path, options},
+      CloseHandle{handle}, SetContents{handle, "set"}, SetAccessList{handle, AccessList::Public()}, DeleteNode{handle},
+      RequestLock{handle, mode, coin}, RequestLock{handle, mode, true}, DropLock{handle}, Claim{handle, path, "mine"}});
+}
+
+TEST_F(StateMachine, RandomChangesKeepToTheirFootprintsAndSurviveASnapshot) {
+  Random random(1);
+  Cell copy(env_);
+  std::map<uint64_t, std::string> listings;
+  const auto views = [&] {
+    std::map<std::string, std::string> all;
+    for (const auto& [path, inode] : cell_.tree().inodes()) all[path] = Encode(*cell_.tree().Read(path, "", true));
+    return all;
+  };
+  for (uint64_t step = 1; step < 4000; ++step) {
+    if (step % 100 == 1) ASSERT_OK(copy.Restore(cell_.Snapshot()));
+    Change change = AdmitSession{{step + 7}, 4s};
+    if (cell_.sessions().size() >= 4) {
+      const SessionId session = random.Pick(cell_.sessions()).first;
+      const auto& [path, inode] = random.Pick(cell_.tree().inodes());
+      change = Perform{DrawOperation(random, cell_.tree()), step, session};
+      if (random.Chance(0.03)) change = ExpireSession{session, {1}};
+      if (inode.lock.delayed_since() != 0) change = EndLockDelay{path, inode.lock.delayed_since()};
+    }
+    const std::set<std::string> footprint = cell_.Footprint(change);
+    std::map<std::string, std::string> before = views();
+    ASSERT_EQ(Apply(cell_, change).status(), Apply(copy, change).status());
+
+    std::map<std::string, std::string> after = views();
+    for (const std::string& path : footprint) before[path] = after[path];
+    ASSERT_EQ(before, after);
+    ASSERT_EQ(listings.emplace(cell_.tree().VersionOf("/"), Describe(cell_)).first->second, Describe(copy));
+  }
+  EXPECT_EQ(cell_.Snapshot(), copy.Snapshot());
 }
 
 TEST_F(StateMachine, SnapshotThatIsMalformedOrFromAnotherReleaseIsRefused) {

@@ -20,8 +20,6 @@ struct Rivals : Testbed {
   bool StandbyTakesOverWithin(Duration limit) {
     return test::Eventually(simulator, [&] { return takeover.ok(); }, limit);
   }
-  sim::FilterId CutOff(const User& user) { return test::Isolate(simulator, {user.process.machine().index()}); }
-  void Heal(sim::FilterId filter) { simulator.network().filters().Remove(filter); }
 
   void ExpectHolderUndisturbed() {
     EXPECT_FALSE(StandbyTakesOverWithin(15s));
@@ -170,6 +168,22 @@ TEST(Sessions, LeaseEndsFirstOnASlowClockThoughTheCellsAreFast) {
   EXPECT_THAT(bed.referee.violations, IsEmpty());
 }
 
+TEST(Sessions, ThoseFromBeforeALostMajorityEndAndNoNumberIsReused) {
+  Rivals bed;
+  bed.simulator.machine(4).PowerOff();
+  const uint64_t lost = bed.holder.Await(bed.holder.client.Write("/lost", "", 0)).value();
+  for (sim::MachineIndex index = 0; index < 4; ++index) bed.simulator.machine(index).PowerOff();
+  bed.simulator.machine(4).PowerOn();
+  bed.Force(4);
+  bed.holder.Await(bed.holder.session->Ended());
+
+  User& heir = bed.AddUser();
+  EXPECT_GT(heir.Open().id().value, lost);
+  EXPECT_CODE(kNotFound, heir.Await(heir.client.Read("/lost")));
+  EXPECT_OK(heir.Await(heir.session->Acquire("/master", "heir")));
+  EXPECT_THAT(bed.referee.violations, IsEmpty());
+}
+
 // Takes turns at a lock, and under it adds one to a counter whose every step is accounted for.
 Task<> Compete(User& user, std::map<uint64_t, std::string>& counter) {
   Env& env = user.client.env();
@@ -191,6 +205,31 @@ Task<> Compete(User& user, std::map<uint64_t, std::string>& counter) {
     }
     co_await env.Sleep(env.random().Between(0s, 6s));
     if (env.random().Chance(0.5)) co_await session->Close();
+  }
+}
+
+// Reads the counter through its cache, now and then under a shared lock, and takes turns at another lock.
+Task<> Follow(User& user, const std::map<uint64_t, std::string>& counter) {
+  Env& env = user.client.env();
+  for (;;) {
+    const std::unique_ptr<Session> session = co_await Session::Open(user.client);
+    const OpenOptions options{.create = OpenOptions::Create::kIfAbsent,
+                              .kind = NodeKind::kEphemeral,
+                              .interests = {.lock = true},
+                              .lock_delay = 1s};
+    const absl::StatusOr<std::unique_ptr<Handle>> turn = co_await session->OpenNode("/turn", options);
+    while (turn.ok() && !session->ended()) {
+      const uint64_t newest_known = counter.rbegin()->first;
+      if (const absl::StatusOr<Node> node = co_await session->Read("/counter"); node.ok()) {
+        EXPECT_GE(node->generation, newest_known);
+      }
+      if (env.random().Chance(0.1)) {
+        const LockMode mode = env.random().Chance(0.5) ? LockMode::kShared : LockMode::kExclusive;
+        (co_await (*turn)->Release()).IgnoreError();
+        (co_await WithTimeout(env, 500ms, (*turn)->Acquire(mode))).IgnoreError();
+      }
+      co_await env.Sleep(env.random().Between(0s, 300ms));
+    }
   }
 }
 
@@ -251,10 +290,10 @@ std::vector<std::string> RunUnderRandomFaults(uint64_t seed) {
   std::map<uint64_t, std::string> counter;
   Testbed bed(seed, settings, paxos_settings);
 
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < 6; ++i) {
     User& user = bed.AddUser();
     if (i == 0) counter[user.Await(user.client.Write("/counter", "0", 0)).value()] = "0";
-    user.scope.Spawn(Compete(user, counter));
+    user.scope.Spawn(i < 3 ? Compete(user, counter) : Follow(user, counter));
     user.process.Wake();
   }
   for (const auto& machine : bed.simulator.machines()) {
@@ -274,9 +313,13 @@ std::vector<std::string> RunUnderRandomFaults(uint64_t seed) {
 TEST(Sessions, KeepTheirPromisesUnderRandomFaults) {
   // --gtest_repeat with --gtest_shuffle tries other seeds.
   const uint64_t first = GTEST_FLAG_GET(shuffle) ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
-  for (uint64_t seed = first; seed < first + 30; ++seed) {
+  for (uint64_t seed = first; seed < first + 15; ++seed) {
     const double rate = seed % 3 == 0 ? 0.3 : 0;
-    const faults::Switchboard nudges(seed, "", {{"lock.keep-alive-not-held", rate}, {"lock.watch-not-held", rate}});
+    const faults::Switchboard nudges(seed, "",
+                                     {{"lock.keep-alive-not-held", rate},
+                                      {"lock.watch-not-held", rate},
+                                      {"lock.cache-flushed-early", rate},
+                                      {"lock.mail-overflows-early", rate}});
     EXPECT_THAT(RunUnderRandomFaults(seed), IsEmpty()) << "seed " << seed;
   }
 }

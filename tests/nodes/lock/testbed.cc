@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/paxos/events.h"
-#include "nodes/lock/client/events.h"
+#include "engine/paxos/offline.h"
 #include "nodes/lock/server/server.h"
 
 namespace tabletop::lock {
@@ -26,12 +26,17 @@ void Referee::OnEvent(Time now, const sim::Process& process, const Event& event)
     if (news && HoldsLease(ended->session, now)) blame(ended->session, "ends before its lease");
   } else if (const auto* acquired = event.As<LockAcquired>()) {
     ++acquisitions;
-    for (const SessionId rival : holders_[acquired->path]) {
-      if (rival != acquired->session && HoldsLease(rival, now) && HoldsLease(acquired->session, now)) {
-        blame(rival, "shares its lock");
+    for (const LockAcquired& rival : believers_[acquired->path]) {
+      const bool conflict = rival.mode == LockMode::kExclusive || acquired->mode == LockMode::kExclusive;
+      if (conflict && HoldsLease(rival.session, now) && HoldsLease(acquired->session, now)) {
+        blame(rival.session, "shares its lock");
       }
     }
-    holders_[acquired->path].push_back(acquired->session);
+    believers_[acquired->path].push_back(*acquired);
+  } else if (const auto* released = event.As<LockReleased>()) {
+    std::erase_if(believers_[released->path], [&](const LockAcquired& belief) {
+      return belief.session == released->session && belief.handle == released->handle;
+    });
   }
 }
 
@@ -40,15 +45,21 @@ bool Referee::HoldsLease(SessionId session, Time now) const {
   return found != leases_.end() && found->second.clock->Read(now) < found->second.until;
 }
 
-User::User(sim::Process& host, const std::vector<std::string>& replica_names, const Settings& settings)
+User::User(sim::Process& host, const std::vector<std::string>& replica_names, const Settings& settings,
+           std::string principal)
     : process(host),
       endpoint(host.env(), Testbed::kCluster),
-      client(endpoint, replica_names, settings),
+      client(endpoint, replica_names, settings, std::move(principal)),
       scope(host.env()) {}
 
 Session& User::Open() {
   session = Await(Session::Open(client));
   return *session;
+}
+
+Handle& User::OpenNode(std::string path, OpenOptions options) {
+  if (!session) Open();
+  return *handles.emplace_back(Await(session->OpenNode(std::move(path), std::move(options))).value());
 }
 
 Testbed::Testbed(uint64_t seed, const Settings& settings, const paxos::Settings& paxos_settings)
@@ -62,12 +73,22 @@ Testbed::Testbed(uint64_t seed, const Settings& settings, const paxos::Settings&
   TT_CHECK(test::Eventually(simulator, [&] { return !elections.entries().empty(); }));
 }
 
-User& Testbed::AddUser() {
-  return users_.emplace_back(test::AddClient(simulator, fmt::format("user-{}", users_.size())), names_, settings_);
+User& Testbed::AddUser(std::string principal) {
+  return users_.emplace_back(test::AddClient(simulator, fmt::format("user-{}", users_.size())), names_, settings_,
+                             std::move(principal));
+}
+
+void Testbed::Force(sim::MachineIndex index) {
+  to_force_ = index;
+  replica(index).Kill();
 }
 
 Task<> Testbed::RunReplica(Env& env, sim::MachineIndex seat) {
   if (replica(seat).starts() == 1) EXPECT_OK(co_await Format(env, kCluster, names_, seat));
+  if (to_force_ == seat) {
+    EXPECT_OK(co_await paxos::ForceSoleVoter(env, kCluster, std::string(kGroupName)));
+    to_force_.reset();
+  }
   rpc::Endpoint endpoint(env, kCluster);
   co_await RunServer(endpoint, names_, seat, settings_, paxos_settings_);
 }
