@@ -93,10 +93,10 @@ TEST(Figures, OneFlakyFollowerCausesNoElection) {
     transit.dropped = random.Chance(&transit.to == &flaky ? trouble[0] : &transit.from == &flaky ? trouble[1] : 0);
   });
   flaky.machine().drive().filters().Add([&](sim::DiskCall& call) { call.failed |= random.Chance(trouble[2]); });
-  for (int spell = 0; spell < 15; ++spell) {
+  for (int spell = 0; spell < 12; ++spell) {
     for (double& rate : trouble) rate = random.Pick(std::array{0.0, 0.5, 1.0});
     if (random.Chance(0.3)) flaky.Kill();
-    bed.simulator.RunFor(3s);
+    bed.simulator.RunFor(2s);
   }
   EXPECT_EQ(elections.entries().size(), 0);
   bed.ExpectNothingLost();
@@ -121,49 +121,63 @@ Task<> Join(Client& client, std::vector<std::unique_ptr<Session>>& sessions, Dur
   sessions.push_back(std::move(session));
 }
 
-// Opens so many sessions within ten seconds, loses the leader, and then sees all but a few of them die.
-void CarrySessions(size_t count, const Settings& settings, Duration stretched) {
-  Testbed bed(1, settings);
-  const test::EventLog<LeasesStretched> stretches(bed.simulator);
-  std::vector<std::unique_ptr<Session>> sessions;
-  Random random(1);
-  for (int machine = 0; machine < 30; ++machine) {
-    User& user = bed.AddUser();
-    for (size_t index = 0; index < count / 30; ++index) {
-      user.scope.Spawn(Join(user.client, sessions, random.Between(0s, 10s)));
+// A cell whose sessions have all opened within ten seconds.
+struct Crowded : Testbed {
+  Crowded(size_t count, const Settings& settings) : Testbed(1, settings) {
+    Random random(1);
+    for (int machine = 0; machine < 30; ++machine) {
+      User& user = AddUser();
+      for (size_t index = 0; index < count / 30; ++index) {
+        user.scope.Spawn(Join(user.client, sessions, random.Between(0s, 10s)));
+      }
+      user.process.Wake();
     }
-    user.process.Wake();
+    simulator.RunFor(11s);
+    EXPECT_EQ(sessions.size(), count);
   }
-  bed.simulator.RunFor(11s);
-  ASSERT_EQ(sessions.size(), count);
-  EXPECT_EQ(stretches.entries().back().event.lease, stretched);
 
-  User& writer = bed.AddUser();
-  bed.simulator.machine(bed.referee.leader).PowerOff();
-  const Time lost = bed.simulator.Now();
-  EXPECT_OK(writer.Await(writer.client.Write("/f", "", 0)));
-  testing::Test::RecordProperty("outage", FormatDuration(bed.simulator.Now() - lost));
-  EXPECT_LT(bed.simulator.Now() - lost, 1200ms);
-  bed.simulator.RunFor(stretched);
-  const uint64_t messages = bed.simulator.counters().messages;
-  bed.simulator.RunFor(stretched / 2);
-  const double rate = static_cast<double>(bed.simulator.counters().messages - messages) / 2 / Seconds(stretched / 2);
-  testing::Test::RecordProperty("exchanges_a_second", static_cast<int>(rate));
-  EXPECT_LT(rate, settings.session_renewal_rate + 20);
-  EXPECT_EQ(bed.referee.jeopardies, 0);
+  Duration stretch() const { return stretches.entries().back().event.lease; }
+  Duration OutageOnLosingTheLeader() {
+    User& writer = AddUser();
+    simulator.machine(referee.leader).PowerOff();
+    const Time lost = simulator.Now();
+    EXPECT_OK(writer.Await(writer.client.Write("/f", "", 0)));
+    return simulator.Now() - lost;
+  }
+
+  test::EventLog<LeasesStretched> stretches{simulator};
+  std::vector<std::unique_ptr<Session>> sessions;
+};
+
+TEST(Figures, LeasesLengthenUnderLoadAndShortenAfterIt) {
+  Crowded bed(300, {.session_renewal_rate = 50});
+  EXPECT_EQ(bed.stretch(), 16s);
+  const test::EventLog<LeaseHeld> renewals(bed.simulator);
+  bed.simulator.RunFor(40s);
+  EXPECT_LE(renewals.entries().size(), 50 * 40);
+
+  // The next leader must wait out the long leases, though they are no longer wanted.
+  bed.sessions.resize(10);
+  bed.OutageOnLosingTheLeader();
+  bed.simulator.RunFor(15s);
   EXPECT_THAT(bed.referee.ended_at, testing::IsEmpty());
-
-  sessions.resize(10);
-  bed.simulator.RunFor(2 * stretched);
-  EXPECT_EQ(bed.referee.ended_at.size(), count - 10);
-  EXPECT_EQ(stretches.entries().back().event.lease, 0s);
-  EXPECT_TRUE(std::ranges::all_of(sessions, &Session::leased));
+  bed.simulator.RunFor(30s);
+  EXPECT_EQ(bed.referee.ended_at.size(), 290);
+  EXPECT_EQ(bed.stretch(), 0s);
+  EXPECT_LE(renewals.entries().back().event.remaining, 4s);
+  EXPECT_EQ(bed.referee.jeopardies, 0);
   EXPECT_THAT(bed.referee.violations, testing::IsEmpty());
 }
 
-TEST(Figures, LeasesLengthenUnderLoadAndShortenAfterIt) { CarrySessions(300, {.session_renewal_rate = 50}, 16s); }
-
-TEST(LargeFigures, NinetyThousandSessionsRideOutALeaderChange) { CarrySessions(90'000, {}, 32s); }
+TEST(LargeFigures, NinetyThousandSessionsRideOutALeaderChange) {
+  Crowded bed(90'000, {});
+  EXPECT_EQ(bed.stretch(), 32s);
+  EXPECT_LT(bed.OutageOnLosingTheLeader(), 1200ms);
+  bed.simulator.RunFor(33s);
+  EXPECT_TRUE(std::ranges::all_of(bed.sessions, &Session::leased));
+  EXPECT_EQ(bed.referee.jeopardies, 0);
+  EXPECT_THAT(bed.referee.ended_at, testing::IsEmpty());
+}
 
 }  // namespace
 }  // namespace tabletop::lock

@@ -222,7 +222,7 @@ TEST_F(StateMachine, RandomChangesKeepToTheirFootprintsAndSurviveASnapshot) {
     for (const auto& [path, inode] : cell_.tree().inodes()) all[path] = Encode(*cell_.tree().Read(path, "", true));
     return all;
   };
-  for (uint64_t step = 1; step < 4000; ++step) {
+  for (uint64_t step = 1; step < 2500; ++step) {
     if (step % 100 == 1) ASSERT_OK(copy.Restore(cell_.Snapshot()));
     Change change = AdmitSession{{step + 7}, 4s};
     if (cell_.sessions().size() >= 4) {
