@@ -36,16 +36,25 @@ bool HoldsCurrentReplica(const sim::Process& holder, files::ChunkId chunk, const
          files::ScanReplica(chunk, file->ReadDurable()).index.contents().Covers(sealed);
 }
 
+// Those of the file that `event` frees, if it frees one. Other files may share them.
+std::vector<files::ChunkId> ChunksLetGo(const files::Census& census, const Event& event) {
+  const auto* removed = event.As<files::FileRemoved>();
+  if (removed != nullptr && census.files().contains(removed->path)) return census.files().at(removed->path).chunks;
+  const auto* purged = event.As<files::FilePurged>();
+  if (purged != nullptr && census.trash().contains(purged->file)) return census.trash().at(purged->file).chunks;
+  return {};
+}
+
 }  // namespace
 
 void ChunkLedger::Observe(const sim::Process& process, const Event& event) {
-  std::vector<files::ChunkId> going;
-  if (const auto* removed = event.As<files::FileRemoved>();
-      removed != nullptr && census_.files().contains(removed->path)) {
-    going = census_.files().at(removed->path).chunks;
-  }
+  const std::vector<files::ChunkId> let_go = ChunksLetGo(census_, event);
   if (census_.Observe(event)) {
-    for (const files::ChunkId chunk : going) struck_off_.erase(chunk);
+    for (const files::ChunkId chunk : let_go) {
+      if (!census_.chunks().contains(chunk)) struck_off_.erase(chunk);
+    }
+    if (const auto* created = event.As<files::FileCreated>()) thinnest_ = std::min(thinnest_, created->replicas);
+    if (const auto* set = event.As<files::ReplicasSet>()) thinnest_ = std::min(thinnest_, set->replicas);
     if (const auto* opened = event.As<files::ChunkOpened>()) ObserveChain(opened->replicas);
     if (const auto* sealed = event.As<files::ChunkSealed>()) struck_off_.erase(sealed->chunk);
   } else if (const auto* admitted = event.As<files::DiskAdmitted>()) {
@@ -99,9 +108,10 @@ Risk ChunkLedger::AssessDisks(const Loss& loss) const {
   }
   if (!any) return {};
 
-  // The master may put a chunk on two such disks, and that chunk could then never be sealed.
+  // The master may put a chunk on two such disks, and that chunk could then never be sealed. Or it may trim a
+  // chunk until only such disks have it.
   const size_t misleading = CountMisleadingDisks(loss);
-  Risk risk{misleading > 1 ? Level::kLatent : Level::kNone};
+  Risk risk{misleading > 1 || misleading >= thinnest_ ? Level::kLatent : Level::kNone};
   for (const auto& [id, chunk] : census_.chunks()) {
     if (!chunk.sealed) risk.Include(AssessOpen(id, chunk, loss));
     if (chunk.sealed && held.contains(id)) risk.Include(AssessSealed(id, chunk, loss, misleading));
@@ -123,7 +133,7 @@ Risk ChunkLedger::AssessCopy(const sim::Process& holder) const {
       if (file->damaged() && files::ParseReplicaName(name)) most_damaged = std::max(most_damaged, ++damaged[name]);
     }
   }
-  return {most_damaged + CountMisleadingDisks(whole_disk) >= files::kCopies ? Level::kLatent : Level::kNone};
+  return {most_damaged + CountMisleadingDisks(whole_disk) >= thinnest_ ? Level::kLatent : Level::kNone};
 }
 
 // Disks from which the master may count a replica that, after `loss`, would be gone or bad.
@@ -187,7 +197,7 @@ Risk ChunkLedger::AssessSealed(files::ChunkId id, const files::Census::Chunk& ch
     return {Level::kBeyond, fmt::format("chunk {} of {} has no intact replica left", id.value, Quote(chunk.path))};
   }
   // With a full set of bad replicas that it takes for good ones, the master may trim the last good one as surplus.
-  return {!one_is_left || misleading >= files::kCopies ? Level::kLatent : Level::kNone};
+  return {!one_is_left || misleading >= thinnest_ ? Level::kLatent : Level::kNone};
 }
 
 void ChunkLedger::Record(const Loss& loss) {

@@ -39,6 +39,8 @@ class ChunkLedger {
   files::Census census_;
   std::map<Address, Chunkserver> chunkservers_;
   std::set<files::DiskId> lost_disks_;
+  // The fewest replicas that any file has asked for. Any chunk may yet be trimmed to that many.
+  size_t thinnest_ = files::kCopies;
   // Replicas that do not count, whatever their disks show: those of an open chunk that were ever damaged, since
   // recovery may cut the damage off along with what it held, and those of a sealed chunk that are to be trimmed.
   std::map<files::ChunkId, std::set<Address>> struck_off_;

@@ -27,7 +27,12 @@ void VoterLedger::Observe(const sim::Process& process, const Event& event) {
     Group& group = groups_[stored->group];
     group.seats = stored->seats;
     // A sync that finished just before the disk died may be reported just after.
-    if (!process.machine().drive().broken()) group.voters[stored->seat] = &process;
+    if (process.machine().drive().broken() || group.retired.contains(stored->member)) return;
+    group.voters[stored->seat] = {&process, stored->member};
+  } else if (const auto* retired = event.As<paxos::VoterRetired>()) {
+    Group& group = groups_[retired->group];
+    if (!group.retired.Observe(*retired)) return;
+    std::erase_if(group.voters, [&](const auto& voter) { return voter.second.member == retired->member; });
   } else if (const auto* abandoned = event.As<paxos::IdentityAbandoned>()) {
     groups_[abandoned->group].voters.erase(abandoned->seat);
   }
@@ -38,7 +43,7 @@ Risk VoterLedger::Assess(const Loss& loss) const {
     uint32_t taken = 0;
     uint32_t left = 0;
     for (const auto& [seat, voter] : group.voters) {
-      if (IsIntactVoter(*voter, name)) ++(TakesVoter(loss, *voter, name) ? taken : left);
+      if (IsIntactVoter(*voter.process, name)) ++(TakesVoter(loss, *voter.process, name) ? taken : left);
     }
     if (taken > 0 && left <= group.seats / 2) {
       return {Risk::Level::kBeyond, fmt::format("only {} of the {} replicas of Paxos group {} keep their state", left,
@@ -50,7 +55,7 @@ Risk VoterLedger::Assess(const Loss& loss) const {
 
 void VoterLedger::Record(const Loss& loss) {
   for (auto& [name, group] : groups_) {
-    std::erase_if(group.voters, [&](const auto& voter) { return TakesVoter(loss, *voter.second, name); });
+    std::erase_if(group.voters, [&](const auto& voter) { return TakesVoter(loss, *voter.second.process, name); });
   }
 }
 

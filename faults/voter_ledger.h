@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "faults/retirees.h"
 #include "faults/risk.h"
 
 namespace tabletop::faults {
@@ -16,10 +17,15 @@ class VoterLedger {
   void Record(const Loss& loss);
 
  private:
+  struct Voter {
+    const sim::Process* process = nullptr;
+    paxos::MemberId member;
+  };
   struct Group {
     uint32_t seats = 0;
-    // By seat. One whose state is lost is absent until it says that it has stored a voter's state again.
-    std::map<uint32_t, const sim::Process*> voters;
+    // By seat. A spare is absent, and so is one whose state is lost, until it says that it has stored a voter's.
+    std::map<uint32_t, Voter> voters;
+    Retirees retired;
   };
 
   std::map<std::string, Group> groups_;

@@ -1,1 +1,1 @@
-tabletop_library(checks tabletop::history tabletop::sim tabletop::roles)
+tabletop_library(checks tabletop::workloads)

@@ -22,7 +22,7 @@ namespace tabletop::checks {
 // How the detail starts when a check fails for want of evidence.
 inline constexpr std::string_view kUndecided = "cannot decide";
 
-// One look at the cluster, after the read-back.
+// One look at the cluster, after the read-back. It is empty if the cluster has no tables.
 struct Audit {
   // Reads every descriptor, the directory, and each snapshot's manifest.
   static Task<Audit> Take(client::Client& client, files::Client& files);

@@ -1,5 +1,7 @@
 #include "scenarios/checks/check.h"
 
+#include "scenarios/history/judge.h"
+
 namespace tabletop::checks {
 
 void Check::SetFailure(std::string detail) {
@@ -9,7 +11,7 @@ void Check::SetFailure(std::string detail) {
 }
 
 std::string Check::Stamped(std::string_view detail) const {
-  return fmt::format("at {:.3f}s, {}", Seconds(scene_.simulator.Now().time_since_epoch()), detail);
+  return history::Stamped(scene_.simulator.Now().time_since_epoch(), detail);
 }
 
 }  // namespace tabletop::checks

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -51,6 +52,7 @@ class Check : public sim::Observer, public history::Sink {
 struct Kind {
   std::string_view name;
   std::unique_ptr<Check> (*make)(Scene&);
+  std::optional<faults::Service> subject;  // It gives no verdict on a cluster that does not run this.
 };
 
 template <typename T>

@@ -9,7 +9,7 @@ namespace tabletop::checks {
 namespace {
 
 // A quiet cluster keeps no SSTable or manifest that nothing names, no log of a dead server, only the end of each live
-// log, and no replica of a chunk that is gone.
+// log, no file in the trash past its time, and no more replicas of a chunk than its files ask for.
 //
 // Horizons advance and periodic compactions go on in an idle cluster, so it may always have some fresh garbage. A piece
 // passes for that only if it appeared late in the quiet, and has not outlasted two rounds of the collector.
@@ -60,12 +60,25 @@ class Garbage : public Check {
                                     kMostSegments, *segments.begin()));
       }
     }
-    for (const auto& [chunk, replicas] : FindReplicas(scene().simulator)) {
-      if (scene().census.chunks().contains(chunk)) continue;
-      found.push_back(fmt::format("{} keeps a replica of chunk {}, which is part of no file",
-                                  replicas.front().holder->full_name(), chunk.value));
-    }
+    FindSurplus(found);
     return found;
+  }
+
+  // In the file service itself.
+  void FindSurplus(std::vector<std::string>& found) const {
+    for (const auto& [id, file] : scene().census.trash()) {
+      if (scene().AwaitsTrash()) found.push_back(fmt::format("{} is in the trash past its time", file.path));
+    }
+    for (const auto& [id, replicas] : FindReplicas(scene().simulator)) {
+      const auto chunk = scene().census.chunks().find(id);
+      if (chunk == scene().census.chunks().end()) {
+        found.push_back(fmt::format("{} keeps a replica of chunk {}, which is part of no file",
+                                    replicas.front().holder->full_name(), id.value));
+      } else if (chunk->second.sealed && replicas.size() > chunk->second.replicas) {
+        found.push_back(fmt::format("chunk {}, of {}, keeps more replicas than the {} that it should have", id.value,
+                                    chunk->second.path, chunk->second.replicas));
+      }
+    }
   }
 
   Time late_ = kNever;

@@ -20,9 +20,20 @@ void Groups::Observe(Time now, const sim::Process& process, const Event& event) 
     replica(*recovered).started = now;
   } else if (const auto* abandoned = event.As<paxos::IdentityAbandoned>()) {
     replica(*abandoned).admitted = kNever;
+    replica(*abandoned).member = {};
   } else if (const auto* stored = event.As<paxos::VoterStored>()) {
+    Group& group = groups_[stored->group];
+    if (group.retired.contains(stored->member)) return;  // It has yet to hear of that.
     replica(*stored).admitted = std::min(replica(*stored).admitted, now);
-    groups_[stored->group].seats = stored->seats;
+    replica(*stored).member = stored->member;
+    group.seats = stored->seats;
+  } else if (const auto* retired = event.As<paxos::VoterRetired>()) {
+    Group& group = groups_[retired->group];
+    if (!group.retired.Observe(*retired)) return;
+    for (auto& [seat, sitter] : group.replicas) {
+      if (sitter.member == retired->member) sitter.admitted = kNever;
+      if (sitter.member == retired->heir) sitter.admitted = now;
+    }
   }
 }
 

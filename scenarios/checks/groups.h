@@ -6,6 +6,7 @@
 
 #include "engine/paxos/group.h"
 #include "engine/runtime/event.h"
+#include "faults/retirees.h"
 #include "sim/process.h"
 
 namespace tabletop::checks {
@@ -15,13 +16,15 @@ struct Group {
   struct Replica {
     const sim::Process* process = nullptr;
     Time started = kNever;   // When its process last recovered its state; kNever while it is down.
-    Time admitted = Time();  // When it last gained its vote; kNever while it has none.
+    Time admitted = kNever;  // When it last gained its vote; kNever while it has none.
+    paxos::MemberId member;  // As which it last stored a voter's state.
   };
 
-  std::map<paxos::Seat, Replica> replicas;
-  paxos::Seat seats = 0;
+  std::map<paxos::Seat, Replica> replicas;  // Voters and spares.
+  paxos::Seat seats = 0;                    // How many should vote.
+  faults::Retirees retired;
 
-  // Whether more than half of the seats hold a replica that is `good`.
+  // Whether more than half of that many are `good`.
   bool MajorityIs(const std::function<bool(const Replica&)>& good) const;
 };
 

@@ -1,28 +1,39 @@
 #include "scenarios/checks/kinds.h"
 
 namespace tabletop::checks {
+namespace {
+
+template <auto NewJudge>
+std::unique_ptr<Check> By(Scene& scene) {
+  return NewJudging(scene, NewJudge());
+}
+
+}  // namespace
 
 std::vector<Kind>& Kinds() {
+  using enum faults::Service;
   static std::vector<Kind> kinds = {
       {"paxos-agreement", NewPaxosAgreement},
       {"paxos-memory", NewPaxosMemory},
-      {"one-lock-holder", NewOneLockHolder},
-      {"replica-durability", NewReplicaDurability},
-      {"replicas-agree", NewReplicasAgree},
-      {"fencing", NewFencing},
-      {"one-server-per-row", NewOneServerPerRow},
-      {"referenced-files", NewReferencedFiles},
-      {"answers", NewAnswers},
-      {"linearizability", NewLinearizability},
+      {"one-lock-holder", NewOneLockHolder, kLockCell},
+      {"lock-exclusion", By<history::NewLockExclusion>, kLockCell},
+      {"replica-durability", NewReplicaDurability, kFiles},
+      {"replicas-agree", NewReplicasAgree, kFiles},
+      {"fencing", NewFencing, kTables},
+      {"one-server-per-row", NewOneServerPerRow, kTables},
+      {"referenced-files", NewReferencedFiles, kTables},
+      {"answers", By<history::NewAnswers>},
+      {"linearizability", By<history::NewLinearizability>},
+      {"records", By<history::NewRecords>, kFiles},
       {"recovery", NewRecovery},
-      {"durability", NewDurability},
+      {"durability", By<history::NewDurability>},
       {"liveness", NewLiveness},
       {"elections", NewElections},
-      {"directory", NewDirectory},
-      {"metadata-tiling", NewMetadataTiling},
+      {"directory", NewDirectory, kTables},
+      {"metadata-tiling", NewMetadataTiling, kTables},
       {"membership", NewMembership},
-      {"spread", NewSpread},
-      {"garbage", NewGarbage},
+      {"spread", NewSpread, kFiles},
+      {"garbage", NewGarbage, kFiles},
   };
   return kinds;
 }

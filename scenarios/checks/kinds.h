@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "scenarios/checks/check.h"
+#include "scenarios/history/judge.h"
 
 namespace tabletop::checks {
 
@@ -15,9 +16,6 @@ std::unique_ptr<Check> NewReplicasAgree(Scene& scene);
 std::unique_ptr<Check> NewFencing(Scene& scene);
 std::unique_ptr<Check> NewOneServerPerRow(Scene& scene);
 std::unique_ptr<Check> NewReferencedFiles(Scene& scene);
-std::unique_ptr<Check> NewAnswers(Scene& scene);
-std::unique_ptr<Check> NewLinearizability(Scene& scene);
-std::unique_ptr<Check> NewDurability(Scene& scene);
 std::unique_ptr<Check> NewRecovery(Scene& scene);
 std::unique_ptr<Check> NewLiveness(Scene& scene);
 std::unique_ptr<Check> NewElections(Scene& scene);
@@ -26,5 +24,8 @@ std::unique_ptr<Check> NewMetadataTiling(Scene& scene);
 std::unique_ptr<Check> NewMembership(Scene& scene);
 std::unique_ptr<Check> NewSpread(Scene& scene);
 std::unique_ptr<Check> NewGarbage(Scene& scene);
+
+// Those that need only the history are in scenarios/history.
+std::unique_ptr<Check> NewJudging(Scene& scene, std::unique_ptr<history::Judge> judge);
 
 }  // namespace tabletop::checks

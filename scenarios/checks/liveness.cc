@@ -3,7 +3,6 @@
 #include <map>
 
 #include "engine/paxos/events.h"
-#include "nodes/files/client/events.h"
 #include "scenarios/checks/kinds.h"
 #include "scenarios/checks/replicas.h"
 
@@ -22,7 +21,6 @@ class Liveness : public Check {
                                        "corruption", "misconfiguration", "clock-drift", "clock-jump"});
 
   void OnEvent(Time now, const sim::Process& process, const Event& event) override {
-    if (const auto* admitted = event.As<files::DiskAdmitted>()) disks_[process.address()] = admitted->disk;
     if (event.As<paxos::LeaderElected>() != nullptr) leading_until_[process.address()] = kNever;
     if (event.As<paxos::LeaderSteppedDown>() != nullptr) leading_until_[process.address()] = now;
   }
@@ -71,13 +69,14 @@ class Liveness : public Check {
     const auto votes = [this](const Group::Replica& replica) {
       return Spared(*replica.process) && replica.admitted != kNever;
     };
-    return spared(roles::Role::kMaster) > 0 && spared(roles::Role::kTabletServer) > 0 &&
-           spared(roles::Role::kChunkserver) >= static_cast<int64_t>(files::kCopies) &&
+    const faults::Services running = scene().running();
+    return (!running.tables || (spared(roles::Role::kMaster) > 0 && spared(roles::Role::kTabletServer) > 0)) &&
+           (!running.files || spared(roles::Role::kChunkserver) >= static_cast<int64_t>(files::kCopies)) &&
            std::ranges::all_of(scene().groups.all(), [&](const auto& group) { return group.second.MajorityIs(votes); });
   }
 
   // Reading a chunk takes one replica, and sealing one takes two of the disks that it was opened on.
-  bool EnoughReplicasAreSpared() {
+  bool EnoughReplicasAreSpared() const {
     auto replicas = FindReplicas(scene().simulator);
     return std::ranges::all_of(scene().census.chunks(), [&](const auto& entry) {
       const files::ChunkId id = entry.first;
@@ -88,7 +87,7 @@ class Liveness : public Check {
       const auto can_seal = [&](const files::Server& server) {
         const sim::Process& holder = *scene().simulator.FindProcess(server.address);
         const std::optional<Replica> replica = FindReplica(holder, id);
-        return Spared(holder) && disks_[server.address] == server.disk && !(replica && replica->file->damaged());
+        return Spared(holder) && scene().StillHas(server) && !(replica && replica->file->damaged());
       };
       return chunk.sealed ? std::ranges::any_of(replicas[id], readable)
                           : std::ranges::count_if(chunk.chain, can_seal) >= 2;
@@ -99,7 +98,6 @@ class Liveness : public Check {
 
   std::map<std::string, Time> stuck_since_;  // By row.
   Time excused_;
-  std::map<Address, files::DiskId> disks_;
   std::map<Address, Time> leading_until_;
 };
 

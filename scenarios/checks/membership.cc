@@ -3,7 +3,8 @@
 namespace tabletop::checks {
 namespace {
 
-// Each Paxos group is back at full strength in the end: a replica that lost its state has been admitted again.
+// Each Paxos group is back at full strength in the end: each vote that was lost has gone to a replica again,
+// be that the same one or a spare.
 class Membership : public Check {
  public:
   using Check::Check;
@@ -11,10 +12,15 @@ class Membership : public Check {
  private:
   Task<std::string> Inspect(const Audit& /*audit*/) override {
     for (const auto& [name, group] : scene().groups.all()) {
+      paxos::Seat voters = 0;
+      std::string others;
       for (const auto& [seat, replica] : group.replicas) {
-        if (replica.started != kNever && replica.admitted != kNever) continue;
-        co_return fmt::format("{} {} in the {} group", replica.process->full_name(),
-                              replica.started == kNever ? "is not running" : "has not regained its vote", name);
+        const std::string& who = replica.process->full_name();
+        if (replica.started == kNever) co_return fmt::format("{} is not running in the {} group", who, name);
+        replica.admitted != kNever ? void(++voters) : void(others.append("\n  ").append(who).append(" has no vote"));
+      }
+      if (voters != group.seats) {
+        co_return fmt::format("the {} group has {} voters, and should have {}{}", name, voters, group.seats, others);
       }
     }
     co_return "";

@@ -6,6 +6,7 @@
 #include "nodes/client/client.h"
 #include "nodes/files/client/client.h"
 #include "scenarios/checks/check.h"
+#include "scenarios/checks/gauges.h"
 #include "scenarios/history/events.h"
 
 namespace tabletop::checks {
@@ -14,18 +15,20 @@ struct Panel::State final : sim::Observer {
   struct Seat {
     std::string_view name;
     std::unique_ptr<Check> check;
+    std::optional<faults::Service> subject;
 
     Result result() const { return {std::string(name), !check->failed(), check->failure()}; }
   };
 
   State(sim::Simulator& watched, const roles::ClusterConfig& config) : simulator(watched), scene{watched, config} {
-    for (const Kind& kind : Kinds()) seats.push_back({kind.name, kind.make(scene)});
+    for (const Kind& kind : Kinds()) seats.push_back({kind.name, kind.make(scene), kind.subject});
     simulator.AddObserver(*this);
   }
   ~State() override { simulator.RemoveObserver(*this); }
 
   void OnEvent(Time now, const sim::Process& process, const Event& event) override {
     scene.Observe(now, process, event);
+    gauges.Observe(now, process, event);
     for (const Seat& seat : seats) seat.check->OnEvent(now, process, event);
   }
   void OnProcessStart(Time now, const sim::Process& process) override {
@@ -43,8 +46,11 @@ struct Panel::State final : sim::Observer {
     rpc::Endpoint endpoint(env, scene.config.id);
     client::Config config = scene.config.ForClient();
     config.principal = history::kAuditor;
+    if (config.lock_cell.empty()) config.lock_cell = {"nowhere"};  // So its calls fail, as they should.
     client::Client client(endpoint, config);
-    files::Client files(endpoint, scene.config.file_masters, {}, scene.config.settings.files);
+    std::optional<files::Client> files;
+    if (scene.running().tables)
+      files.emplace(endpoint, scene.config.file_masters, Location(), scene.config.settings.files);
     const Time start = env.Now();
     const Duration limit = scene.SettlingLimit();
     std::vector<Check*> unsettled;
@@ -52,7 +58,7 @@ struct Panel::State final : sim::Observer {
     for (const Seat& seat : seats) unsettled.push_back(seat.check.get());
     for (;;) {
       const bool last = env.Now() - start >= limit;
-      const Audit audit = co_await Audit::Take(client, files);
+      const Audit audit = files ? co_await Audit::Take(client, *files) : Audit{client};
       for (Check* check : std::exchange(unsettled, {})) {
         std::string amiss = co_await check->Inspect(audit);
         if (amiss.empty() || check->failed()) continue;
@@ -65,6 +71,7 @@ struct Panel::State final : sim::Observer {
 
   sim::Simulator& simulator;
   Scene scene;
+  Gauges gauges{scene};
   std::vector<Seat> seats;
 };
 
@@ -80,15 +87,23 @@ void Panel::Begin(const history::Operation& operation) {
 
 void Panel::Finish(const history::Operation& operation) {
   state_->scene.unread.Finish(operation);
+  state_->gauges.Finish(operation);
   for (const State::Seat& seat : state_->seats) seat.check->Finish(operation);
 }
 
 void Panel::ClusterServes() { state_->scene.serving = true; }
-void Panel::FaultsLifted() { state_->scene.faults_lifted = true; }
+
+void Panel::FaultsLifted() {
+  state_->scene.faults_lifted = true;
+  for (const FigureMeasured& figure : state_->gauges.Read()) state_->simulator.director().env().Emit(figure);
+}
+
 Duration Panel::recovery_limit() const { return state_->scene.RecoveryLimit(); }
 bool Panel::failed() const { return state_->scene.failed; }
 
 std::vector<Result> Panel::Conclude() {
+  const faults::Services running = state_->scene.running();
+  std::erase_if(state_->seats, [&](const State::Seat& seat) { return seat.subject && !running.Has(*seat.subject); });
   sim::Simulator& simulator = state_->simulator;
   Env& env = simulator.AddProcess(simulator.director().machine().index(), "auditor", nullptr).env();
   Scope audit(env);

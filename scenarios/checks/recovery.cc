@@ -16,17 +16,18 @@ class Recovery : public Check {
     if (const auto* refusal = event.As<client::LoadFailed>(); refusal != nullptr && scene().faults_lifted) {
       clue_ = fmt::format("\n{} could not load a tablet: {}", process.full_name(), refusal->reason);
     }
-    if (const auto* stuck = event.As<history::ClientStuck>()) stuck_ = stuck->client;
+    if (const auto* stuck = event.As<history::ClientStuck>()) stuck_ = *stuck;
   }
 
   Task<std::string> Inspect(const Audit& audit) override {
-    if (const UnreadRows& unread = scene().unread; unread.count() > 0) {
+    if (const history::UnreadRows& unread = scene().unread; unread.count() > 0) {
       SetFailure(fmt::format("{} of the rows were not served within {} of the faults' end:{}{}", unread.count(),
                              FormatDuration(scene().RecoveryLimit()), unread.Describe(), clue_));
       co_return "";
     }
-    if (!stuck_.empty()) {
-      SetFailure(fmt::format("{} was still waiting for an answer {} after the faults' end{}", stuck_,
+    if (stuck_) {
+      SetFailure(fmt::format("{} was still waiting for {}, {} after the faults' end{}", stuck_->client,
+                             stuck_->awaited.empty() ? "an answer" : stuck_->awaited,
                              FormatDuration(scene().RecoveryLimit()), clue_));
       co_return "";
     }
@@ -42,7 +43,7 @@ class Recovery : public Check {
   }
 
   std::string clue_;
-  std::string stuck_;
+  std::optional<history::ClientStuck> stuck_;
 };
 
 }  // namespace

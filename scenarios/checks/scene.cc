@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "nodes/files/client/events.h"
+
 namespace tabletop::checks {
 
 void Scene::Observe(Time now, const sim::Process& process, const Event& event) {
@@ -9,6 +11,8 @@ void Scene::Observe(Time now, const sim::Process& process, const Event& event) {
   groups.Observe(now, process, event);
   troubles.Observe(now, event);
   census_changed = census.Observe(event);
+  session_ended = session_ends.Observe(event);
+  if (const auto* admitted = event.As<files::DiskAdmitted>()) disks[process.address()] = admitted->disk;
 }
 
 void Scene::ObserveEnd(const sim::Process& process) {
@@ -24,6 +28,15 @@ std::vector<const sim::Process*> Scene::ProcessesOf(roles::Role role) const {
   return processes;
 }
 
+faults::Services Scene::running() const {
+  return {!config.lock_cell.empty(), !config.file_masters.empty(), !ProcessesOf(roles::Role::kMaster).empty()};
+}
+
+bool Scene::StillHas(const files::Server& server) const {
+  const auto latest = disks.find(server.address);
+  return latest == disks.end() || latest->second == server.disk;
+}
+
 // Each time-out that recovery may have to sit through, one after the other.
 Duration Scene::RecoveryLimit() const {
   const roles::Settings& settings = config.settings;
@@ -35,13 +48,15 @@ Duration Scene::RecoveryLimit() const {
 Duration Scene::SettlingLimit() const {
   const files::Settings& files = config.settings.files;
   ByteCount stored = 0;
-  for (const auto& [id, chunk] : census.chunks()) stored += chunk.sealed ? chunk.sealed->length : 0;
-  const auto passes = static_cast<double>(files::kCopies * stored);
+  for (const auto& [id, chunk] : census.chunks()) stored += chunk.sealed ? chunk.replicas * chunk.sealed->length : 0;
+  const auto passes = static_cast<double>(stored);
   return RecoveryLimit() + 3 * config.settings.master.collection_period + 3 * files.heartbeat + files.repair_delay +
          Scale(1s, passes / static_cast<double>(std::min(files.repair_rate, files.scrub_rate))) +
-         (AwaitsScrub() ? 2 * files.scrub_interval : 0s);
+         (AwaitsScrub() ? 2 * files.scrub_interval : 0s) + (AwaitsTrash() ? 2 * files.trash_period : 0s);
 }
 
 bool Scene::AwaitsScrub() const { return !troubles.damaged().empty() && config.settings.files.scrub_interval <= 1h; }
+
+bool Scene::AwaitsTrash() const { return config.settings.files.trash_period <= 1min; }
 
 }  // namespace tabletop::checks

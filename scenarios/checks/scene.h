@@ -1,14 +1,17 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
+#include "faults/services.h"
 #include "nodes/files/client/census.h"
 #include "nodes/roles/config.h"
 #include "nodes/roles/role.h"
 #include "scenarios/checks/groups.h"
 #include "scenarios/checks/leases.h"
+#include "scenarios/checks/session_ends.h"
 #include "scenarios/checks/troubles.h"
-#include "scenarios/checks/unread_rows.h"
+#include "scenarios/history/unread_rows.h"
 #include "sim/simulator.h"
 
 namespace tabletop::checks {
@@ -25,14 +28,22 @@ struct Scene {
   Leases leases;
   Groups groups;
   Troubles troubles;
-  UnreadRows unread;
+  history::UnreadRows unread;
   files::Census census;
-  bool census_changed = false;  // By the event at hand.
+  std::map<Address, files::DiskId> disks;  // The latest that each chunkserver has admitted.
+  SessionEnds session_ends;
+
+  // The news that the event at hand brings.
+  bool census_changed = false;
+  const lock::SessionEnded* session_ended = nullptr;
 
   void Observe(Time now, const sim::Process& process, const Event& event);
   void ObserveEnd(const sim::Process& process);
 
   std::vector<const sim::Process*> ProcessesOf(roles::Role role) const;
+  faults::Services running() const;
+  // Whether the chunkserver has admitted no other disk since it was described so.
+  bool StillHas(const files::Server& server) const;
 
   // How long the cluster may take to serve every row, once nothing keeps it from that.
   Duration RecoveryLimit() const;
@@ -40,6 +51,8 @@ struct Scene {
   Duration SettlingLimit() const;
   // Whether that is long enough for scrubbing to find all silent damage.
   bool AwaitsScrub() const;
+  // Whether it is long enough for the trash to empty.
+  bool AwaitsTrash() const;
 };
 
 }  // namespace tabletop::checks

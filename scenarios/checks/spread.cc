@@ -7,7 +7,8 @@
 namespace tabletop::checks {
 namespace {
 
-// In the end every sealed chunk has three whole copies on disk, over as many racks and PDUs as its placement promises.
+// In the end every sealed chunk has as many whole copies on disk as its files ask for, over as many racks and PDUs as
+// its placement promises. No chunk that has lost a replica is left open, where it cannot be repaired.
 class Spread : public Check {
  public:
   using Check::Check;
@@ -30,13 +31,17 @@ class Spread : public Check {
     Reach cluster;
     for (const sim::Process* process : scene().ProcessesOf(roles::Role::kChunkserver)) cluster.Add(*process);
     const bool by_pdu = settings().files.placement == "pdus";
-    const size_t copies = std::min(cluster.machines.size(), files::kCopies);
-    const size_t racks = std::min<size_t>(cluster.racks.size(), by_pdu ? copies : 2);
-    const size_t pdus = std::min<size_t>(cluster.pdus.size(), by_pdu ? copies : 1);
 
     auto replicas = FindReplicas(scene().simulator);
     for (const auto& [id, chunk] : scene().census.chunks()) {
+      const auto kept = [this](const files::Server& server) { return scene().StillHas(server); };
+      if (!chunk.sealed && !replicas[id].empty() && !std::ranges::all_of(chunk.chain, kept)) {
+        co_return fmt::format("chunk {}, of {}, has lost a disk and is still open", id.value, chunk.path);
+      }
       if (!chunk.sealed || spread_.contains(id)) continue;
+      const size_t copies = std::min(cluster.machines.size(), chunk.replicas);
+      const size_t racks = std::min<size_t>({cluster.racks.size(), copies, by_pdu ? copies : 2});
+      const size_t pdus = std::min<size_t>(cluster.pdus.size(), by_pdu ? copies : 1);
       Reach reach;
       std::string found;
       for (const Replica& replica : replicas[id]) {

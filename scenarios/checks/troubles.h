@@ -18,6 +18,7 @@ class Troubles {
 
   // By strike.
   const std::map<uint64_t, faults::FaultStruck>& in_force() const { return in_force_; }
+  bool none_yet() const { return machines_.empty(); }
   // When a fault last struck or was lifted.
   Time last_change() const { return last_change_; }
   // When the last fault on the process's machine was lifted; kNever while one is in force.

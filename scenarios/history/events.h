@@ -1,6 +1,7 @@
 // What workloads tell the checks, besides their operations.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -22,7 +23,27 @@ struct WrongAnswer {
 struct ClientStuck {
   static constexpr std::string_view kName = "workload.client-stuck";
   std::string client;
-  TT_FIELDS(client);
+  std::string awaited;  // Empty for an answer to a call.
+  TT_FIELDS(client, awaited);
+};
+
+// The cell's library has just told a client that it holds a lock.
+struct LockHeld {
+  static constexpr std::string_view kName = "workload.lock-held";
+  std::string lock;
+  std::string tenure;  // Names this one grant.
+  bool exclusive = false;
+  uint64_t generation = 0;  // Its sequencer's.
+  Duration delay{};         // Its lock-delay.
+  TT_FIELDS(lock, tenure, exclusive, generation, delay);
+};
+
+// It is about to release the lock, which waives the lock-delay.
+struct LockLetGo {
+  static constexpr std::string_view kName = "workload.lock-let-go";
+  std::string lock;
+  std::string tenure;
+  TT_FIELDS(lock, tenure);
 };
 
 }  // namespace tabletop::history

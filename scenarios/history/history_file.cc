@@ -95,6 +95,14 @@ absl::Status ParseValues(const Json& line, Operation& operation) {
     }
     if (!ok) return absl::OkStatus();
     ASSIGN_OR_RETURN(operation.result, ValueField(line, "result"));
+  } else if (operation.kind == Kind::kRecordAppend) {
+    if (operation.value.value_or("").empty() || operation.value->find(kRecordSeparator) != std::string::npos) {
+      return Malformed(R"(the "value" of a record-append must be text that has no "{}")", kRecordSeparator);
+    }
+  } else if (operation.kind == Kind::kRecordRead) {
+    if (!operation.value) return Malformed(R"(the "value" of a record-read cannot be null; write "" for no records)");
+    ASSIGN_OR_RETURN(operation.from, IntegerField(line, "from"));
+    if (operation.from < 0) return Malformed(R"("from" cannot be negative; the first record has place 0)");
   }
   return absl::OkStatus();
 }
@@ -127,6 +135,7 @@ void Writer::Finish(const Operation& operation) {
   std::string line = fmt::format(R"({{"client": {}, "op": "{}", "row": {})", operation.client, NameOf(operation.kind),
                                  Quote(operation.row));
   if (operation.kind == Kind::kCompareAndSet) line += R"(, "expected": )" + ToJson(operation.expected);
+  if (operation.kind == Kind::kRecordRead) line += fmt::format(R"(, "from": {})", operation.from);
   line += R"(, "value": )" + ToJson(operation.value);
   if (ok && operation.kind == Kind::kCompareAndSet) line += fmt::format(R"(, "matched": {})", operation.matched);
   if (ok && operation.IsDerived()) {

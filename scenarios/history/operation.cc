@@ -26,6 +26,10 @@ std::string Deed(const Operation& operation) {
       return fmt::format("increment by {}{}", value, giving);
     case Kind::kAppend:
       return fmt::format("append of {}{}", value, giving);
+    case Kind::kRecordAppend:
+      return "append of record " + value;
+    case Kind::kRecordRead:
+      return fmt::format("read of records from place {}{}", operation.from, ok ? " saw " + value : "");
   }
   __builtin_unreachable();
 }

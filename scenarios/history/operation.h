@@ -20,7 +20,13 @@ enum class Kind : uint8_t {
   kIncrement,      // Added `value`, a decimal number, and gave the sum as `result`. Null counts as 0.
   kAppend,         // Added `value` to the end, and gave the whole as `result`. Null counts as empty.
   kScan,           // Read a range of rows, and saw `value` in this one.
+  // The row of these two is a file of records, and has no value.
+  kRecordAppend,  // Added the record `value`.
+  kRecordRead,    // Read on from record number `from` to the end, and got the records that `value` lists.
 };
+
+// Follows each record in a list of them.
+inline constexpr char kRecordSeparator = ';';
 
 enum class Outcome : uint8_t {
   kOk,
@@ -39,6 +45,7 @@ struct Operation {
   Value expected;
   Value result;
   bool matched = false;
+  int64_t from = 0;
   Duration start{};  // True time, which no machine's clock can bend.
   Duration end{};    // For an unknown outcome, when its client gave up.
   Outcome outcome = Outcome::kUnknown;
@@ -49,7 +56,8 @@ struct Operation {
   std::string flaw;   // What its workload found wrong with the answer.
   int64_t line = 0;   // Where it is, if it came from a file.
 
-  bool IsRead() const { return kind == Kind::kRead || kind == Kind::kScan; }
+  bool IsRead() const { return kind == Kind::kRead || kind == Kind::kScan || kind == Kind::kRecordRead; }
+  bool IsOnRecords() const { return kind == Kind::kRecordAppend || kind == Kind::kRecordRead; }
   // Whether what it stores derives from what it finds, and so is given by `result`.
   bool IsDerived() const { return kind == Kind::kIncrement || kind == Kind::kAppend; }
 };
@@ -63,7 +71,8 @@ class Sink {
   virtual void Finish(const Operation& /*operation*/) {}
 };
 
-inline constexpr std::string_view kKindNames[] = {"read", "write", "compare-and-set", "increment", "append", "scan"};
+inline constexpr std::string_view kKindNames[] = {"read",   "write", "compare-and-set", "increment",
+                                                  "append", "scan",  "record-append",   "record-read"};
 inline constexpr std::string_view kOutcomeNames[] = {"ok", "failed", "unknown"};
 
 constexpr std::string_view NameOf(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }

@@ -48,6 +48,9 @@ Effect EffectOf(const Operation& operation) {
               .wanted = found ? TokenOf(found) : kImpossible,
               .written = TokenOf(operation.result)};
     }
+    case Kind::kRecordAppend:
+    case Kind::kRecordRead:
+      return {};
   }
   __builtin_unreachable();
 }

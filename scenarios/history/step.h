@@ -45,8 +45,9 @@ struct Step {
   Operation operation;
 };
 
-// Whether it could have changed a row, or says anything of one.
+// Whether it could have changed a row's value, or says anything of it.
 inline bool Matters(const Operation& operation) {
+  if (operation.IsOnRecords()) return false;
   return operation.outcome == Outcome::kOk || (operation.outcome == Outcome::kUnknown && !operation.IsRead());
 }
 

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "engine/runtime/describe.h"
 #include "scenarios/history/blame.h"
+#include "scenarios/history/record_log.h"
 #include "scenarios/history/timeline.h"
 
 namespace tabletop::history {
@@ -66,6 +68,20 @@ std::optional<Violation> CheckRow(std::vector<Step> steps) {
   return violation;
 }
 
+std::optional<Violation> CheckRecords(std::vector<Operation> operations) {
+  std::ranges::sort(operations, {},
+                    [](const Operation& one) { return std::tie(one.end, one.from, one.start, one.line); });
+  RecordLog log;
+  for (const Operation& operation : operations) {
+    if (std::string amiss = log.Add(operation); !amiss.empty()) {
+      return Violation{.culprit = operation, .operations = {operation}, .reason = std::move(amiss)};
+    }
+  }
+  std::string amiss = log.Conclude();
+  if (amiss.empty()) return std::nullopt;
+  return Violation{.culprit = operations.back(), .reason = std::move(amiss)};
+}
+
 std::string Counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -85,8 +101,9 @@ std::string Verdict::Explain() const {
       fmt::format("{}: {} of {}", proven ? "not linearizable" : "undecided", bad_rows, Counted(rows, "row"));
   for (const Violation& violation : violations) {
     text += fmt::format("\nrow {}: {}", Quote(violation.culprit.row),
-                        violation.proven ? "these operations cannot be ordered"
-                                         : "cannot decide: the search reached its bound, with no order for these");
+                        !violation.reason.empty() ? violation.reason
+                        : violation.proven        ? "these operations cannot be ordered"
+                                           : "cannot decide: the search reached its bound, with no order for these");
     const std::string culprit = Summarize(violation.culprit);
     for (const Operation& operation : violation.operations) {
       const std::string line = Summarize(operation);
@@ -104,10 +121,17 @@ Verdict CheckHistory(std::vector<Operation> operations) {
   for (auto& [row, own] : rows) {
     std::ranges::sort(own);
     std::vector<Step> steps;
+    std::vector<Operation> on_records;
     for (const auto& [start, i] : own) {
-      if (Matters(operations[i])) steps.emplace_back(std::move(operations[i]));
+      if (operations[i].IsOnRecords()) {
+        on_records.push_back(std::move(operations[i]));
+      } else if (Matters(operations[i])) {
+        steps.emplace_back(std::move(operations[i]));
+      }
     }
-    if (std::optional<Violation> violation = CheckRow(std::move(steps))) verdict.Add(*std::move(violation));
+    std::optional<Violation> violation = CheckRow(std::move(steps));
+    if (!violation) violation = CheckRecords(std::move(on_records));
+    if (violation) verdict.Add(*std::move(violation));
   }
   return verdict;
 }

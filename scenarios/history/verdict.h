@@ -13,6 +13,7 @@ struct Violation {
   bool proven = true;                 // If not, the search reached its bound, and an order may exist.
   Operation culprit;                  // The first that could not be fitted in.
   std::vector<Operation> operations;  // It and the few that it conflicts with, by start.
+  std::string reason;                 // For a file of records, in place of those.
 };
 
 struct Verdict {

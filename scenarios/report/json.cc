@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "scenarios/spec/figure.h"
+
 namespace tabletop::report {
 namespace {
 
@@ -25,6 +27,10 @@ std::string ToJson(const runner::Result& result) {
   for (const runner::Verdict& check : result.checks) {
     checks.push_back({{"name", check.name}, {"passed", check.passed}, {"detail", check.detail}});
   }
+  Json figures = Json::object();
+  for (const spec::Figure& figure : spec::Figures().first(spec::Figures().size() - spec::Counters().size())) {
+    figures[figure.name] = result.Measure(figure.name);
+  }
   return Dump({
       {"verdict", result.passed() ? "pass" : "fail"},
       {"seed", result.seed},
@@ -44,6 +50,7 @@ std::string ToJson(const runner::Result& result) {
       {"faults", faults},
       {"checks", checks},
       {"counters", result.counters},
+      {"figures", figures},
   });
 }
 

@@ -27,6 +27,13 @@ std::string TellSetUp(const spec::Scenario& scenario, const runner::Result& resu
   text += Section("Cluster", fmt::format("{} in {} on {}, with {} for {}", Counted(topology.machines(), "machine"),
                                          Counted(topology.racks(), "rack"), Counted(topology.pdus(), "PDU"),
                                          clients.empty() ? "no clients" : Listed(clients), Rounded(scenario.duration)));
+  if (const faults::Services running = scenario.cluster.running(); !running.tables) {
+    std::vector<std::string> names;
+    for (const faults::Service service : {faults::Service::kLockCell, faults::Service::kFiles}) {
+      if (running.Has(service)) names.emplace_back(faults::NameOf(service));
+    }
+    text += Section("Services", Listed(names) + ", with no tables");
+  }
   if (!scenario.bug.empty()) text += Section("Bug", scenario.bug);
   if (result.boot > 0s) {
     text += Section("Times", fmt::format("count from when it first served, {} after power-on", Rounded(result.boot)));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/runtime/seam.h"
+#include "scenarios/checks/gauges.h"
 #include "scenarios/spec/figure.h"
 
 namespace tabletop::runner {
@@ -32,6 +33,8 @@ void Chronicle::OnEvent(Time now, const sim::Process& process, const Event& even
     latest_spells_.clear();
   } else if (const auto* lifted = event.As<faults::FaultLifted>()) {
     strikes_[lifted->strike].until = now - *origin_;
+  } else if (const auto* measured = event.As<checks::FigureMeasured>()) {
+    gauges_[measured->figure] = measured->value;
   }
   for (const Deed& deed : deeds_.Find(event)) {
     Record(deed, (deed.subject ? *simulator_.FindProcess(deed.subject) : process).machine().name());
@@ -93,6 +96,7 @@ std::vector<std::string> Chronicle::HeldBy(const std::vector<sim::MachineIndex>&
 void Chronicle::WriteTo(Result& result) const {
   result.strikes = strikes_;
   result.probes = probes_;
+  result.gauges = gauges_;
   for (const spec::Figure& counter : spec::Counters()) {
     result.counters.emplace(counter.name, counters_.contains(counter.name) ? counters_.at(counter.name) : 0);
   }

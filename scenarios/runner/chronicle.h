@@ -45,6 +45,7 @@ class Chronicle : public sim::Observer {
   std::vector<Strike> strikes_;
   std::map<std::string_view, int64_t> counters_;
   std::map<std::string, int64_t> probes_;
+  std::map<std::string, double> gauges_;
   std::vector<Spell> spells_;
   std::map<std::string, size_t> latest_spells_;  // Of each sort, since the last strike.
 };

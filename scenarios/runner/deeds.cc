@@ -23,14 +23,18 @@ Deeds DeedsOfPaxos(const Event& event) {
   }
   if (const auto* changed = event.As<paxos::MembershipChanged>();
       changed != nullptr && std::ranges::count(changed->members, paxos::MemberId{}) == 0) {
-    return {{"voters_replaced", "{} readmitted a Paxos replica that had lost its state",
-             "{} Paxos replicas that had lost their state were readmitted"}};
+    return {{"voters_replaced", "{} gave a lost vote to a spare or an emptied replica",
+             "{} lost votes were given to spares or emptied replicas"}};
   }
   return {};
 }
 
 Deeds DeedsOfFiles(const Event& event) {
   if (const auto* repaired = event.As<files::ChunkRepaired>()) {
+    if (repaired->reason == files::CopyReason::kBalance) {
+      return {{"chunks_rebalanced", "a chunk was moved to the emptier disk of {}",
+               "{} chunks were moved to emptier disks", repaired->to}};
+    }
     return {{"chunks_repaired", "a chunk was copied to {}", "{} chunks were copied to restore their replicas",
              repaired->to},
             {.counter = "repair_bytes", .amount = repaired->bytes}};
@@ -101,9 +105,8 @@ Deeds DeedsOfTablets(const Event& event) {
 }  // namespace
 
 std::vector<Deed> DeedFinder::Find(const Event& event) {
-  if (const auto* ended = event.As<lock::SessionEnded>(); ended != nullptr && ended->revision > lock_revision_) {
-    lock_revision_ = ended->revision;
-    if (ended->expired) return {{"sessions_expired"}};
+  if (const auto* ended = session_ends_.Observe(event); ended != nullptr && ended->expired) {
+    return {{"sessions_expired", "a session of the lock cell expired", "{} sessions of the lock cell expired"}};
   }
   for (const auto find : {DeedsOfPaxos, DeedsOfFiles, DeedsOfMaster, DeedsOfAdministration, DeedsOfTablets}) {
     if (Deeds deeds = find(event); !deeds.empty()) return deeds;

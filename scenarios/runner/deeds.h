@@ -7,6 +7,7 @@
 
 #include "engine/runtime/address.h"
 #include "engine/runtime/event.h"
+#include "scenarios/checks/session_ends.h"
 
 namespace tabletop::runner {
 
@@ -25,7 +26,7 @@ class DeedFinder {
   std::vector<Deed> Find(const Event& event);
 
  private:
-  uint64_t lock_revision_ = 0;  // Every replica of the cell tells of each change, and only the first is news.
+  checks::SessionEnds session_ends_;
 };
 
 }  // namespace tabletop::runner

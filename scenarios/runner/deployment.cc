@@ -14,6 +14,13 @@ std::vector<std::string> NamesOfSeats(const std::vector<sim::MachineIndex>& mach
   return names;
 }
 
+// The spares take the last seats.
+std::vector<sim::MachineIndex> Together(std::vector<sim::MachineIndex> voters,
+                                        const std::vector<sim::MachineIndex>& spares) {
+  voters.insert(voters.end(), spares.begin(), spares.end());
+  return voters;
+}
+
 // The Program of one process, which outlives all its runs.
 struct NodeProgram {
   const roles::ClusterConfig& cluster;
@@ -41,9 +48,11 @@ struct NodeProgram {
 
 roles::ClusterConfig Configure(const spec::Scenario& scenario, const spec::Seats& seats) {
   return {.id = {static_cast<uint64_t>(Random(scenario.seed, "cluster-id").Between(1, UINT32_MAX))},
-          .lock_cell = NamesOfSeats(seats.lock, roles::Role::kLock),
-          .file_masters = NamesOfSeats(seats.file_master, roles::Role::kFileMaster),
-          .settings = scenario.settings};
+          .lock_cell = NamesOfSeats(Together(seats.lock, seats.lock_spares), roles::Role::kLock),
+          .file_masters = NamesOfSeats(Together(seats.file_master, seats.file_master_spares), roles::Role::kFileMaster),
+          .settings = scenario.settings,
+          .lock_spares = static_cast<uint32_t>(seats.lock_spares.size()),
+          .file_master_spares = static_cast<uint32_t>(seats.file_master_spares.size())};
 }
 
 void Deploy(sim::Simulator& simulator, const spec::Seats& seats, const roles::ClusterConfig& config,
@@ -60,8 +69,8 @@ void Deploy(sim::Simulator& simulator, const spec::Seats& seats, const roles::Cl
     if (!seats.file_master.empty()) add(machine, roles::Role::kChunkserver, 0);
     if (!seats.master.empty()) add(machine, roles::Role::kTabletServer, 0);
   }
-  fill(seats.lock, roles::Role::kLock);
-  fill(seats.file_master, roles::Role::kFileMaster);
+  fill(Together(seats.lock, seats.lock_spares), roles::Role::kLock);
+  fill(Together(seats.file_master, seats.file_master_spares), roles::Role::kFileMaster);
   fill(seats.master, roles::Role::kMaster);
 }
 

@@ -22,8 +22,7 @@ void Occupancy::OnEvent(Time now, const sim::Process& process, const Event& even
     stays_[{split->server, split->left}] = {&process, split->table, {start, split->key}};
   } else if (const auto* stopped = event.As<client::TabletStopped>()) {
     if (const auto stay = stays_.find({stopped->server, stopped->tablet}); stay != stays_.end()) Vacate(now, stay);
-  } else if (const auto* ended = event.As<lock::SessionEnded>(); ended != nullptr && ended->revision > lock_revision_) {
-    lock_revision_ = ended->revision;
+  } else if (const auto* ended = session_ends_.Observe(event)) {
     EndSession(now, ended->session);
   }
 }

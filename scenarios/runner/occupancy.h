@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "nodes/client/descriptor.h"
+#include "scenarios/checks/session_ends.h"
 #include "scenarios/history/operation.h"
 #include "sim/observer.h"
 
@@ -48,7 +49,7 @@ class Occupancy : public sim::Observer, public history::Sink {
   std::map<TableId, std::string> names_;
   Stays stays_;
   std::map<TableId, std::map<std::string, Vacancy>> vacancies_;  // By start.
-  uint64_t lock_revision_ = 0;
+  checks::SessionEnds session_ends_;
   Duration longest_vacancy_{};
   Duration longest_takeover_{};
 

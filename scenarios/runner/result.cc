@@ -28,6 +28,7 @@ double Result::Measure(std::string_view figure) const {
                                                       {"messages", messages},
                                                       {"simulated", Seconds(simulated)}};
   if (service.contains(figure)) return service.at(figure);
+  if (const auto gauge = gauges.find(std::string(figure)); gauge != gauges.end()) return gauge->second;
   const auto counter = counters.find(std::string(figure));
   return counter == counters.end() ? 0 : static_cast<double>(counter->second);
 }

@@ -68,6 +68,7 @@ struct Result {
   Duration vacancy{};
   Duration takeover{};
   double imbalance = 0;
+  std::map<std::string, double> gauges;  // The figures of checks::Gauges.
 
   bool beyond_budget = false;
   std::string budget_breach;  // What passed the fault budget, if anything did.
@@ -83,8 +84,8 @@ struct Result {
   std::vector<Outage> outages;
 
   TT_FIELDS(seed, digest, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
-            availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, beyond_budget,
-            budget_breach, strikes, checks, counters, probes, reactions, outages);
+            availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, gauges,
+            beyond_budget, budget_breach, strikes, checks, counters, probes, reactions, outages);
 
   bool passed() const { return FirstFailure() == nullptr; }
   // Null if there is none.

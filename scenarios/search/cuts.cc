@@ -248,6 +248,18 @@ Cuts DropMachines(const Specimen& specimen) {
   return cuts;
 }
 
+Cuts DropServices(const Specimen& /*specimen*/) {
+  Cuts cuts = {[](Scenario& scenario) { scenario.cluster.spares = spec::Cluster().spares; }};
+  for (const char* services : {"lock", "files", "lock-and-files"}) {
+    cuts.emplace_back([services](Scenario& scenario) {
+      const spec::Cluster& cluster = scenario.cluster;
+      if (cluster.racks.empty() && cluster.has_lock_cell() && cluster.has_file_service())
+        scenario.cluster.services = services;
+    });
+  }
+  return cuts;
+}
+
 Cuts DropNudges(const Specimen& specimen) {
   Cuts cuts;
   for (const auto& nudge : specimen.scenario.nudges) {

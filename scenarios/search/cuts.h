@@ -37,6 +37,8 @@ Cuts DropWorkloads(const Specimen& specimen);
 // Fewer clients and rows, and the other keys at their defaults.
 Cuts SimplifyWorkloads(const Specimen& specimen);
 
+// Runs without tables, or with one service alone.
+Cuts DropServices(const Specimen& specimen);
 Cuts DropMachines(const Specimen& specimen);
 Cuts DropNudges(const Specimen& specimen);
 // Gives settings, hardware and seats their defaults.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "faults/needs.h"
 #include "faults/random_fault.h"
 #include "faults/triggers.h"
 
@@ -48,17 +49,22 @@ faults::Fault RandomAmbush(Random& random) {
 
 }  // namespace
 
-std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, Duration duration, Random& random) {
+std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, faults::Services running, Duration duration,
+                                      Random& random) {
   const std::vector<const faults::Kind*> kinds = PickKinds(random);
   const double bunching = random.Pick(std::array{0.0, 0.4, 0.8});
   std::vector<faults::Fault> plan;
-  for (int64_t left = random.Between(3, 10); left > 0; --left) {
+  for (const size_t count = random.Between(3, 10); plan.size() < count;) {
     faults::Fault fault = faults::RandomFault(*random.Pick(kinds), topology, duration, random);
+    if (faults::FindUnmetNeed(fault, running)) continue;
     if (!plan.empty() && random.Chance(bunching)) Follow(plan.back(), fault, duration, random);
     if (fault.at.least >= duration) fault.at = {};  // In a run of under a second.
     plan.push_back(std::move(fault));
   }
-  for (int64_t left = random.Between(0, 2); left > 0; --left) plan.push_back(RandomAmbush(random));
+  for (const size_t all = plan.size() + random.Between(0, 2); plan.size() < all;) {
+    faults::Fault ambush = RandomAmbush(random);
+    if (!faults::FindUnmetNeed(ambush, running)) plan.push_back(std::move(ambush));
+  }
   return plan;
 }
 

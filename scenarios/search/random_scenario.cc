@@ -8,6 +8,7 @@
 #include "engine/runtime/seam.h"
 #include "scenarios/search/random_cluster.h"
 #include "scenarios/search/random_plan.h"
+#include "scenarios/spec/needs.h"
 #include "scenarios/spec/scenario_file.h"
 #include "scenarios/spec/shipped.h"
 
@@ -60,11 +61,23 @@ void MakeUpSettings(spec::Scenario& scenario, Random random) {
   KeepPinned(scenario, "settings", given.List(), scenario.settings.List());
 }
 
-// YCSB's six mixes are of the same few operations, so together they weigh as much as one other kind.
-std::string_view PickWorkloadKind(Random& random) {
+// Most seeds have tables, which use both of the other services. A seed that has none is cheaper, and aims all its
+// faults at what is left.
+void MakeUpServices(spec::Scenario& scenario, Random random) {
+  static constexpr std::array kWithoutTables = {"lock"};
+  if (!random.Chance(0.12) || !scenario.cluster.racks.empty()) return;
+  const std::string given = std::exchange(scenario.cluster.services, random.Pick(kWithoutTables));
+  if (spec::FindUnmetNeed(scenario)) scenario.cluster.services = given;
+}
+
+// YCSB's six mixes are of the same few operations, so together they weigh as much as one other kind. Where there are
+// tables, the first workload is on them.
+spec::Workload PickWorkload(faults::Services running, bool first, Random& random) {
   for (;;) {
-    const std::string_view kind = random.Pick(workloads::Kinds()).name;
-    if (!kind.starts_with("ycsb-") || random.Below(6) == 0) return kind;
+    spec::Workload workload(workloads::Make(random.Pick(workloads::Kinds()).name).value());
+    if (!running.Has(workload->service())) continue;
+    if (first && running.tables && workload->service() != faults::Service::kTables) continue;
+    if (!workload->kind().starts_with("ycsb-") || random.Below(6) == 0) return workload;
   }
 }
 
@@ -72,14 +85,14 @@ void MakeUpWorkloads(spec::Scenario& scenario, Random random) {
   const int64_t count = random.Pick(std::array{1, 2, 3, 3, 4});
   const int64_t operations = random.Between(2500, 4500);
   for (int64_t made = 0; made < count; ++made) {
-    spec::Workload workload(workloads::Make(PickWorkloadKind(random)).value());
+    spec::Workload workload = PickWorkload(scenario.cluster.running(), made == 0, random);
     workload->Randomize(random, scenario.duration, operations / count);
     scenario.workloads.push_back(std::move(workload));
   }
 }
 
 void MakeUpFaults(spec::Scenario& scenario, Random random) {
-  std::ranges::move(RandomPlan(scenario.cluster.topology(), scenario.duration, random),
+  std::ranges::move(RandomPlan(scenario.cluster.topology(), scenario.cluster.running(), scenario.duration, random),
                     std::back_inserter(scenario.faults));
 }
 
@@ -105,8 +118,14 @@ absl::StatusOr<spec::Scenario> MakeUp(spec::Scenario outline, uint64_t seed) {
   const spec::RandomParts parts = std::exchange(scenario.random, {});
   const auto stream = [seed](std::string_view part) { return Random(seed, fmt::format("scenario/{}", part)); };
 
+  if (const std::optional<spec::Problem> problem = spec::FindUnmetNeed(scenario)) {
+    return absl::InvalidArgumentError(fmt::format("{}: {}", problem->key, problem->message));
+  }
   if (parts.faults && !scenario.pinned.contains("duration")) MakeUpDuration(scenario, stream("duration"));
   if (parts.cluster) RETURN_IF_ERROR(MakeUpCluster(scenario, stream("cluster")));
+  if (parts.cluster && parts.workloads && !scenario.pinned.contains("cluster.services")) {
+    MakeUpServices(scenario, stream("services"));
+  }
   if (parts.settings) MakeUpSettings(scenario, stream("settings"));
   if (parts.workloads) MakeUpWorkloads(scenario, stream("workloads"));
   if (parts.nudges) MakeUpNudges(scenario, stream("nudges"));

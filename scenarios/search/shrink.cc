@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scenarios/search/random_scenario.h"
+#include "scenarios/spec/needs.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::search {
@@ -17,10 +18,10 @@ struct Pass {
 };
 
 // First what makes every later run cheaper, then what a reader cares about most. Those get the most seeds.
-constexpr Pass kPasses[] = {{EndSooner, 1},    {DropFaults, 1},   {DropWorkloads, 1}, {DropNudges, 1},
-                            {DropFaults, 4},   {DropMachines, 1}, {DropWorkloads, 3}, {SimplifyFaults, 1},
-                            {PinFaults, 1},    {ResetKeys, 1},    {StartSooner, 1},   {SimplifyWorkloads, 1},
-                            {ShortenFaults, 1}};
+constexpr Pass kPasses[] = {{EndSooner, 1},         {DropFaults, 1},   {DropWorkloads, 1}, {DropNudges, 1},
+                            {DropFaults, 4},        {DropServices, 1}, {DropMachines, 1},  {DropWorkloads, 3},
+                            {SimplifyFaults, 1},    {PinFaults, 1},    {ResetKeys, 1},     {StartSooner, 1},
+                            {SimplifyWorkloads, 1}, {ShortenFaults, 1}};
 
 // A cut changes the schedule, so a race that it spares may still show only under another seed.
 constexpr uint64_t kEfforts[] = {1, 3, 8};
@@ -128,7 +129,8 @@ class Shrinker {
   std::optional<spec::Scenario> Candidate(const Cut& cut, uint64_t seed_offset) const {
     spec::Scenario scenario = shrunk_.best.scenario;
     cut(scenario);
-    if (spec::FindProblem(scenario) || Fingerprint(scenario) == Fingerprint(shrunk_.best.scenario)) return std::nullopt;
+    if (spec::FindProblem(scenario) || spec::FindUnmetNeed(scenario)) return std::nullopt;
+    if (Fingerprint(scenario) == Fingerprint(shrunk_.best.scenario)) return std::nullopt;
     scenario.seed += seed_offset;
     if (tried_.contains(Fingerprint(scenario))) return std::nullopt;
     return scenario;

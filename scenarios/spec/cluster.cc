@@ -1,14 +1,46 @@
 #include "scenarios/spec/cluster.h"
 
+#include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace tabletop::spec {
+namespace {
+
+// Each goes to the PDU with the fewest spares, so that a vote that is lost can usually stay on its PDU. There it goes
+// to the rack with the fewest of the group, and to the least busy machine.
+std::vector<sim::MachineIndex> PlaceSpares(const sim::Topology& layout, const std::vector<sim::MachineIndex>& voters,
+                                           size_t count, std::vector<sim::MachineIndex>& busy) {
+  if (voters.size() < 3) return {};  // Such a group cannot outlive a voter, and so cannot move its vote.
+  std::vector<sim::MachineIndex> free(layout.machines());
+  std::iota(free.begin(), free.end(), 0);
+  std::erase_if(free, [&](sim::MachineIndex machine) { return std::ranges::count(voters, machine) > 0; });
+  std::vector<sim::MachineIndex> spares;
+  const auto crowding = [&](sim::MachineIndex machine) {
+    const auto beside = [&](const std::vector<sim::MachineIndex>& others, uint32_t Location::* domain) {
+      return std::ranges::count(others, layout.LocationOf(machine).*domain,
+                                [&](sim::MachineIndex other) { return layout.LocationOf(other).*domain; });
+    };
+    return std::tuple(beside(spares, &Location::pdu), beside(voters, &Location::rack) + beside(spares, &Location::rack),
+                      beside(busy, &Location::machine));
+  };
+  while (spares.size() < count && !free.empty()) {
+    const auto best = std::ranges::min_element(free, {}, crowding);
+    spares.push_back(*best);
+    busy.push_back(*best);
+    free.erase(best);
+  }
+  return spares;
+}
+
+}  // namespace
 
 std::vector<Setting> Cluster::List() {
   std::vector<Setting> keys = {{"pdus", Bounded{&pdus, 1, kMaxMachines}},
                                {"racks_per_pdu", Bounded{&racks_per_pdu, 1, kMaxMachines}},
                                {"machines_per_rack", Bounded{&machines_per_rack, 1, kMaxMachines}},
-                               {"services", Choice{&services, {"all", "lock", "files", "lock-and-files"}}}};
+                               {"services", Choice{&services, {"all", "lock", "files", "lock-and-files"}}},
+                               {"spares", Bounded{&spares, 0, kMaxSeats}}};
   for (Setting& key : hardware.List()) keys.push_back(std::move(key));
   return keys;
 }
@@ -36,6 +68,8 @@ Seats Cluster::Place() const {
   if (!has_lock_cell()) placed.lock.clear();
   if (!has_file_service()) placed.file_master.clear();
   if (!has_tables()) placed.master.clear();
+  placed.lock_spares = PlaceSpares(layout, placed.lock, spares, busy);
+  placed.file_master_spares = PlaceSpares(layout, placed.file_master, spares, busy);
   return placed;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/runtime/setting.h"
+#include "faults/services.h"
 #include "sim/hardware.h"
 #include "sim/topology.h"
 
@@ -19,6 +20,9 @@ struct Seats {
   std::vector<sim::MachineIndex> lock;
   std::vector<sim::MachineIndex> file_master;
   std::vector<sim::MachineIndex> master;
+  // Replicas that have no vote until a voter is lost. Only Cluster::Place gives any.
+  std::vector<sim::MachineIndex> lock_spares;
+  std::vector<sim::MachineIndex> file_master_spares;
 };
 
 // A key of [cluster] that says where a role runs.
@@ -45,13 +49,16 @@ struct Cluster {
   sim::Hardware hardware;
   // "all", or what runs without tables: "lock", "files" or "lock-and-files".
   std::string services = "all";
+  // How many spare replicas each Paxos group has, so far as there are machines for them.
+  int64_t spares = 3;
 
   // The keys that are not lists.
   std::vector<Setting> List();
 
-  bool has_lock_cell() const { return services != "files"; }
-  bool has_file_service() const { return services != "lock"; }
-  bool has_tables() const { return services == "all"; }
+  faults::Services running() const { return {services != "files", services != "lock", services == "all"}; }
+  bool has_lock_cell() const { return running().lock_cell; }
+  bool has_file_service() const { return running().files; }
+  bool has_tables() const { return running().tables; }
 
   int64_t machines() const;
   // These two need a valid scenario.

@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "engine/runtime/overloaded.h"
-#include "nodes/client/client.h"
 #include "scenarios/history/events.h"
+#include "scenarios/workloads/connection.h"
+#include "scenarios/workloads/label.h"
 
 namespace tabletop::workloads {
 namespace {
@@ -32,27 +33,35 @@ std::vector<int64_t> RowsIn(int64_t first, int64_t end) {
 
 }  // namespace
 
-bool IsOutage(const absl::Status& status) { return absl::IsUnavailable(status) || client::OutcomeUnknown(status); }
+bool IsOutage(const absl::Status& status, Service service) {
+  if (service == Service::kLockCell && absl::IsCancelled(status)) return true;       // The session has ended.
+  if (service == Service::kFiles && absl::IsResourceExhausted(status)) return true;  // Disks are full.
+  return absl::IsUnavailable(status) || client::OutcomeUnknown(status);
+}
 
 Actor::Actor(int64_t id, Table& table, history::Purpose purpose, Random random, Journal& journal)
     : id_(id), table_(table), purpose_(purpose), random_(random), journal_(journal) {}
 
 std::string Actor::NewLabel() { return fmt::format("c{}-{}", id_, ++labels_); }
 
-void Actor::Connect(client::Client& client, Duration deadline) {
-  client_ = &client;
+void Actor::Connect(Connection& connection, Duration deadline) {
+  connection_ = &connection;
   deadline_ = deadline;
 }
 
-Env& Actor::env() const { return client_->env(); }
+client::Client& Actor::client() const { return connection_->tables(); }
 
-Time Actor::Deadline() const { return env().Now() + deadline_; }
+Env& Actor::env() const { return connection_->env(); }
 
 void Actor::Complain(std::string detail) const { env().Emit(history::WrongAnswer{std::move(detail)}); }
 
+void Actor::Complain(const absl::Status& outcome) const {
+  if (!outcome.ok() && !IsOutage(outcome, service())) Complain(outcome.ToString());
+}
+
 Task<std::optional<Actor::Seen>> Actor::Read(int64_t row) {
-  std::string key = Begin(history::Kind::kRead, row);
-  absl::StatusOr<Row> found = co_await client_->ReadRow(table_.name(), std::move(key), {}, Deadline());
+  std::string key = BeginOnKey(history::Kind::kRead, row);
+  absl::StatusOr<Row> found = co_await client().ReadRow(table_.name(), std::move(key), {}, Deadline());
   Operation& read = operations_.front();
   if (found.ok()) read.value = Accept(table_.workload().ValueOf(*found), read);
   Finish(1, found.status());
@@ -91,7 +100,7 @@ client::Query Actor::QueryOf(std::string table, int64_t first, int64_t end) cons
 // A row that the scan passes over was seen as null.
 Task<std::vector<Actor::Seen>> Actor::Receive(const client::Query& query, Judge judge, Duration patience) {
   std::vector<Seen> seen;
-  client::Scanner scanner(*client_, query);
+  client::Scanner scanner(client(), query);
   for (size_t next = 0; !scanner.done(); Finish(next)) {
     absl::StatusOr<std::vector<Row>> batch = co_await scanner.Next(env().Now() + patience);
     if (!batch.ok()) {
@@ -120,14 +129,14 @@ Task<std::vector<Actor::Seen>> Actor::Receive(const client::Query& query, Judge 
 }
 
 Task<> Actor::Write(int64_t row, history::Value value, std::vector<Mutation> mutations) {
-  std::string key = Begin(history::Kind::kWrite, row);
+  std::string key = BeginOnKey(history::Kind::kWrite, row);
   operations_.front().value = std::move(value);
   return Mutate({.row = std::move(key), .mutations = std::move(mutations)});
 }
 
 Task<> Actor::CompareAndSet(int64_t row, history::Value expected, history::Value value,
                             std::variant<Condition, Filter> test, std::vector<Mutation> mutations) {
-  RowChange change{.row = Begin(history::Kind::kCompareAndSet, row), .mutations = std::move(mutations)};
+  RowChange change{.row = BeginOnKey(history::Kind::kCompareAndSet, row), .mutations = std::move(mutations)};
   std::visit(Overloaded{[&](Condition& condition) { change.condition = std::move(condition); },
                         [&](Filter& predicate) { change.predicate = std::move(predicate); }},
              test);
@@ -137,20 +146,20 @@ Task<> Actor::CompareAndSet(int64_t row, history::Value expected, history::Value
 }
 
 Task<> Actor::Increment(int64_t row, tabletop::Increment increment) {
-  std::string key = Begin(history::Kind::kIncrement, row);
+  std::string key = BeginOnKey(history::Kind::kIncrement, row);
   operations_.front().value = std::to_string(increment.amount);
   return Mutate({.row = std::move(key), .mutations = {std::move(increment)}});
 }
 
 Task<> Actor::Append(int64_t row, tabletop::Append append, std::vector<Mutation> also) {
-  std::string key = Begin(history::Kind::kAppend, row);
+  std::string key = BeginOnKey(history::Kind::kAppend, row);
   operations_.front().value = append.suffix;
   also.emplace_back(std::move(append));
   return Mutate({.row = std::move(key), .mutations = std::move(also)});
 }
 
 Task<> Actor::Mutate(RowChange change) {
-  absl::StatusOr<ChangeResult> result = co_await client_->Mutate(table_.name(), std::move(change), Deadline());
+  absl::StatusOr<ChangeResult> result = co_await client().Mutate(table_.name(), std::move(change), Deadline());
   Operation& operation = operations_.front();
   if (result.ok()) {
     operation.matched = result->matched;
@@ -176,7 +185,7 @@ Task<> Actor::Batch(std::vector<Entry> entries, std::optional<RowChange> unsound
   const int64_t among = random_.Between(0, std::ssize(changes));
   if (unsound) changes.insert(changes.begin() + among, *unsound);
 
-  std::vector<absl::Status> results = co_await client_->MutateRows(table_.name(), std::move(changes), Deadline());
+  std::vector<absl::Status> results = co_await client().MutateRows(table_.name(), std::move(changes), Deadline());
   if (unsound) {
     const absl::Status refusal = results[among];
     if (!absl::IsNotFound(refusal) && !IsOutage(refusal)) {
@@ -190,8 +199,20 @@ Task<> Actor::Batch(std::vector<Entry> entries, std::optional<RowChange> unsound
 
 Task<> Actor::DeletePrefix(std::string prefix, int64_t first, int64_t end) {
   Begin(history::Kind::kWrite, RowsIn(first, end));
-  const absl::Status status = co_await client_->DeletePrefix(table_.name(), std::move(prefix), Deadline());
+  const absl::Status status = co_await client().DeletePrefix(table_.name(), std::move(prefix), Deadline());
   Finish(rows_.size(), status);
+}
+
+Task<absl::Status> Actor::Persist(absl::FunctionRef<Task<absl::Status>()> read) const {
+  constexpr Duration kPause = 100ms;
+  for (const Time deadline = Deadline();; co_await env().Sleep(kPause)) {
+    const absl::Status status = co_await read();
+    if (!IsOutage(status, service()) || env().Now() >= deadline) co_return status;
+  }
+}
+
+history::Value Actor::Decipher(std::string_view bytes, Operation& operation) const {
+  return Accept(LabelOf(bytes, table_.options().value_size), operation);
 }
 
 void Actor::Abandon() { Finish(operations_.size(), absl::UnknownError("its client was stopped")); }
@@ -212,8 +233,18 @@ void Actor::Begin(history::Kind kind, std::span<const int64_t> rows) {
   }
 }
 
-std::string Actor::Begin(history::Kind kind, int64_t row) {
-  Begin(kind, {&row, 1});
+Operation& Actor::Begin(history::Kind kind, int64_t row) {
+  Begin(kind, std::span(&row, 1));
+  return operations_.front();
+}
+
+std::span<Operation> Actor::Begin(history::Kind kind, int64_t first, int64_t end) {
+  Begin(kind, RowsIn(first, end));
+  return operations_;
+}
+
+std::string Actor::BeginOnKey(history::Kind kind, int64_t row) {
+  Begin(kind, row);
   return std::string(KeyOf(0));
 }
 
@@ -227,9 +258,11 @@ void Actor::Finish(size_t count, const absl::Status& status) {
     operation.end = journal_.Now();
     operation.outcome = Outcome::kOk;
     if (!status.ok()) {
-      operation.outcome = client::OutcomeUnknown(status) && !operation.IsRead() ? Outcome::kUnknown : Outcome::kFailed;
+      const bool outage = IsOutage(status, service());
+      const bool in_doubt = service() == Service::kTables ? client::OutcomeUnknown(status) : outage;
+      operation.outcome = in_doubt && !operation.IsRead() ? Outcome::kUnknown : Outcome::kFailed;
       operation.error = MessageOf(status);
-      if (!IsOutage(status)) operation.flaw = "a sound request was refused: " + status.ToString();
+      if (!outage) operation.flaw = "a sound request was refused: " + status.ToString();
       if (purpose_ == history::Purpose::kLoad) journal_.Missed(table_, rows_[finished_]);
     }
     journal_.Finish(operation);

@@ -29,8 +29,7 @@ class Administration : public Workload {
 
   Task<> Step(Actor& actor) const override {
     if (actor.random().Chance(errands_)) {
-      const absl::Status status = co_await Administer(actor, actor.table().name() + "-" + actor.NewLabel());
-      if (!status.ok() && !IsOutage(status)) actor.Complain(status.ToString());
+      actor.Complain(co_await Administer(actor, actor.table().name() + "-" + actor.NewLabel()));
     } else if (const int64_t row = actor.PickRow(); actor.random().Chance(0.4)) {
       co_await actor.Read(row);
     } else {

@@ -1,27 +1,21 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <optional>
 
-#include "engine/runtime/env.h"
 #include "scenarios/workloads/actor.h"
-#include "sim/observer.h"
-#include "sim/topology.h"
+#include "scenarios/workloads/venue.h"
 
-namespace tabletop::sim {
-class Simulator;
-}
 namespace tabletop::roles {
 struct ClusterConfig;
 }
 
 namespace tabletop::workloads {
 
-// The workloads' own clients: a process each, which faults may strike like any other.
-class Crowd : private sim::Observer {
+// The workloads' own clients, each a guest of the venue.
+class Crowd {
  public:
-  Crowd(sim::Simulator& simulator, const roles::ClusterConfig& config, Journal& journal);
-  ~Crowd() override;
+  Crowd(Venue& venue, const roles::ClusterConfig& config, Journal& journal);
 
   void Add(Table& table);
   int64_t size() const { return std::ssize(members_); }
@@ -35,25 +29,28 @@ class Crowd : private sim::Observer {
   double seconds_spent() const;
 
  private:
-  struct Member {
+  struct Member final : Venue::Guest {
+    Member(Crowd& of, Table& table, Venue::Posting where);
+
+    Task<> Run(rpc::Endpoint& endpoint, Location location) override;
+    void OnEnd() override;
+    void EndStep();
+
+    Crowd& crowd;
+    Venue::Posting posting;
     Actor actor;
-    Random pace;
-    sim::MachineIndex machine;
+    Random gaps;
     bool stepping = false;
   };
 
-  Task<> Run(Env& env, Member& member);
-  void EndStep(Member& member);
-  void OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) override;
-
-  sim::Simulator& simulator_;
+  Venue& venue_;
   const roles::ClusterConfig& config_;
   Journal& journal_;
   std::deque<Member> members_;
-  std::map<Address, Member*> by_address_;
 
-  Time started_ = kNever;
-  Time stopped_ = kNever;
+  // In true time.
+  std::optional<Duration> started_;
+  std::optional<Duration> stopped_;
   Duration overtime_{};  // Spent on steps after `stopped_`.
   int64_t stepping_ = 0;
   Signal all_idle_;

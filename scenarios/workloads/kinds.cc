@@ -24,6 +24,9 @@ std::vector<Kind>& Kinds() {
       {"ycsb-d", "95% reads of the latest rows, 5% inserts", [] { return NewYcsb('d'); }},
       {"ycsb-e", "95% short scans, 5% inserts", [] { return NewYcsb('e'); }},
       {"ycsb-f", "50% reads, 50% read-modify-writes", [] { return NewYcsb('f'); }},
+      {"cell-register", "the lock cell's files: cached reads, writes, creations and removals", NewCellRegister},
+      {"cell-locks", "exclusive and shared locks, with sequencers and lock-delay", NewCellLocks},
+      {"cell-events", "the lock cell's notices, ephemeral files and access lists", NewCellEvents},
   };
   return kinds;
 }

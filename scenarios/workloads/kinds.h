@@ -24,4 +24,11 @@ std::unique_ptr<Workload> NewWebtable();
 // From 'a' to 'f'.
 std::unique_ptr<Workload> NewYcsb(char letter);
 
+// On the lock cell.
+std::unique_ptr<Workload> NewCellRegister();
+std::unique_ptr<Workload> NewCellLocks();
+std::unique_ptr<Workload> NewCellEvents();
+
+// On the file service.
+
 }  // namespace tabletop::workloads

@@ -6,20 +6,17 @@
 #include <deque>
 #include <optional>
 
-#include "faults/events.h"
 #include "scenarios/workloads/crowd.h"
+#include "scenarios/workloads/simulated_venue.h"
 #include "scenarios/workloads/steward.h"
 
 namespace tabletop::workloads {
 
-class Load::Stages final : private Journal, private sim::Observer {
+class Load::Stages final : private Journal {
  public:
-  Stages(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
+  Stages(Venue& venue, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
          std::vector<history::Sink*> sinks)
-      : simulator_(simulator),
-        env_(simulator.director().env()),
-        sinks_(std::move(sinks)),
-        crowd_(simulator, config, *this) {
+      : venue_(venue), env_(venue.env()), sinks_(std::move(sinks)), crowd_(venue, config, *this) {
     sinks_.push_back(&meter_);
     std::map<std::string_view, int> uses;
     for (const Workload* workload : workloads) {
@@ -27,12 +24,11 @@ class Load::Stages final : private Journal, private sim::Observer {
       const std::string kind(workload->kind());
       crowd_.Add(tables_.emplace_back(use == 1 ? kind : fmt::format("{}.{}", kind, use), *workload));
     }
-    steward_.emplace(simulator, config, static_cast<Journal&>(*this), crowd_.size());
-    simulator_.AddObserver(*this);
+    steward_.emplace(venue, config, static_cast<Journal&>(*this), crowd_.size());
   }
-  ~Stages() override { simulator_.RemoveObserver(*this); }
 
   void Prepare() {
+    stage_.Spawn(steward_->AwaitServices());
     for (Table& table : tables_) stage_.Spawn(steward_->Prepare(table));
   }
   void Start() { crowd_.Start(); }
@@ -57,17 +53,8 @@ class Load::Stages final : private Journal, private sim::Observer {
     ended_ = Now();
   }
 
-  Duration Now() const override { return simulator_.Now().time_since_epoch(); }
-  WallTime LatestClock() override {
-    for (const auto& machine : simulator_.machines()) {
-      latest_clock_ = std::max(latest_clock_, machine->clock().ReadWall(simulator_.Now()));
-    }
-    return latest_clock_;
-  }
-  // Only a fault sets a clock back, and it tells of that first.
-  void OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) override {
-    if (event.As<faults::FaultStruck>() != nullptr || event.As<faults::FaultLifted>() != nullptr) LatestClock();
-  }
+  Duration Now() const override { return venue_.Now(); }
+  WallTime LatestClock() override { return venue_.LatestClock(); }
   void Missed(Table& table, int64_t row) override { steward_->Probe(table, row); }
   void Begin(const history::Operation& operation) override {
     for (history::Sink* sink : sinks_) sink->Begin(operation);
@@ -76,21 +63,25 @@ class Load::Stages final : private Journal, private sim::Observer {
     for (history::Sink* sink : sinks_) sink->Finish(operation);
   }
 
-  sim::Simulator& simulator_;
+  Venue& venue_;
   Env& env_;
   std::vector<history::Sink*> sinks_;
   Meter meter_;
   Duration ended_ = Duration::max();
-  WallTime latest_clock_;
   std::deque<Table> tables_;
   Crowd crowd_;
   std::optional<Steward> steward_;
   Scope stage_{env_};
 };
 
+Load::Load(Venue& venue, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
+           std::vector<history::Sink*> sinks)
+    : stages_(std::make_unique<Stages>(venue, config, workloads, std::move(sinks))) {}
+
 Load::Load(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
            std::vector<history::Sink*> sinks)
-    : stages_(std::make_unique<Stages>(simulator, config, workloads, std::move(sinks))) {}
+    : own_venue_(std::make_unique<SimulatedVenue>(simulator, config.id)),
+      stages_(std::make_unique<Stages>(*own_venue_, config, workloads, std::move(sinks))) {}
 
 Load::~Load() = default;
 

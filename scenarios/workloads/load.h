@@ -16,20 +16,24 @@ struct ClusterConfig;
 
 namespace tabletop::workloads {
 
-// Runs workloads on a simulated cluster. It adds their clients as processes, on outside machines of its own making
-// unless they are spread. No call here advances time: start a stage, then run the simulator.
+class Venue;
+
+// Runs workloads on a cluster. No call here advances time: start a stage, then run the venue.
 //
 //   load.Prepare();        run until !load.busy(); the cluster now serves
 //   load.Start();          run for the scenario's duration, with faults; lift them
 //   load.Finish(limit);    run until !load.busy()
 class Load {
  public:
-  // All of the arguments must outlive it, and the simulator must not run once it is destroyed.
+  // All of the arguments must outlive it, and no guest may run once it is destroyed.
+  Load(Venue& venue, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
+       std::vector<history::Sink*> sinks);
+  // The same, in a SimulatedVenue of its own.
   Load(sim::Simulator& simulator, const roles::ClusterConfig& config, const std::vector<const Workload*>& workloads,
        std::vector<history::Sink*> sinks);
   ~Load();
 
-  // Creates and preloads the tables. It keeps trying, so bound the wait.
+  // Waits for the services, and creates and preloads the tables. It keeps trying, so bound the wait.
   void Prepare();
   // Starts the clients.
   void Start();
@@ -40,11 +44,12 @@ class Load {
   // Ends the operations in flight as unknown. For a run that is cut short.
   void Abandon();
 
-  // Its times are the simulator's.
+  // Its times are the venue's.
   Figures figures() const;
 
  private:
   class Stages;
+  std::unique_ptr<Venue> own_venue_;
   std::unique_ptr<Stages> stages_;
 };
 

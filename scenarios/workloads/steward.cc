@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "nodes/client/admin.h"
-#include "nodes/roles/config.h"
+#include "scenarios/history/events.h"
 #include "scenarios/workloads/figures.h"
 
 namespace tabletop::workloads {
@@ -22,24 +21,24 @@ bool Succeeded(const Actor& actor) { return actor.last().outcome == history::Out
 
 }  // namespace
 
-Steward::Steward(sim::Simulator& simulator, const roles::ClusterConfig& config, Journal& journal, int64_t first_id)
-    : env_(simulator.director().env()),
-      seed_(simulator.seed()),
-      journal_(journal),
-      first_id_(first_id),
-      endpoint_(env_, config.id),
-      client_(endpoint_, config.ForClient()) {}
+Steward::Steward(Venue& venue, const roles::ClusterConfig& config, Journal& journal, int64_t first_id)
+    : env_(venue.env()), venue_(venue), config_(config), journal_(journal), first_id_(first_id) {}
+
+Task<> Steward::AwaitServices() {
+  Connection connection(venue_.endpoint(), config_, {}, history::kAuditor);
+  const std::string nothing = "/" + connection.principal();
+  while (!config_.lock_cell.empty() && IsOutage((co_await connection.cell().Read(nothing)).status())) {
+    co_await env_.Sleep(kProbePeriod);
+  }
+  while (!config_.file_masters.empty() && IsOutage((co_await connection.files().List(nothing)).status())) {
+    co_await env_.Sleep(kProbePeriod);
+  }
+}
 
 Task<> Steward::Prepare(Table& table) {
-  const Schema schema = table.workload().MakeSchema().value();
-  const client::TableSpec spec{schema.families, schema.groups, table.Splits()};
-  for (client::Admin admin(client_);; co_await env_.Sleep(kProbePeriod)) {
-    const absl::Status created = co_await admin.CreateTable(table.name(), spec, env_.Now() + kSetUpDeadline);
-    if (created.ok() || absl::IsAlreadyExists(created)) break;
-  }
-  for (client::Scanner scanner(client_, {.table = table.name()}); !scanner.done();) {
-    if (!(co_await scanner.Next(env_.Now() + kSetUpDeadline)).ok()) co_await env_.Sleep(kProbePeriod);
-  }
+  Actor& founder = Hire(table, Purpose::kPreload, kSetUpDeadline);
+  while (!(co_await table.workload().SetUp(founder)).ok()) co_await env_.Sleep(kProbePeriod);
+  Dismiss(founder);
 
   Scope writes(env_);
   for (int64_t row = 0; row < table.options().rows; ++row) {
@@ -70,7 +69,7 @@ Task<> Steward::KeepProbing(Table& table, int64_t row) {
   do {
     co_await env_.SleepUntil(due);
     due = env_.Now() + kProbePeriod;
-    co_await actor.Read(row);
+    co_await table.workload().Read(actor, row);
   } while (!Succeeded(actor));
   probed_.erase({table.name(), row});
   Dismiss(actor);
@@ -86,11 +85,15 @@ Task<> Steward::ReadBack(Table& table, Time deadline) {
     if (env_.Now() >= deadline && env_.Now() - began > kPatience) window = kLastChanceWindow;
   }
   co_await reads.Join();
+
+  Actor& reviewer = Hire(table, Purpose::kReadBack, std::max(deadline - env_.Now(), kLastChance));
+  co_await table.workload().Review(reviewer);
+  Dismiss(reviewer);
 }
 
 Task<> Steward::ReadRowBack(Table& table, int64_t row, Time deadline) {
   Actor& actor = Hire(table, Purpose::kReadBack, std::max(deadline - env_.Now(), kLastChance));
-  co_await actor.Read(row);
+  co_await table.workload().Read(actor, row);
   Dismiss(actor);
 }
 
@@ -104,14 +107,15 @@ Actor& Steward::Hire(Table& table, Purpose purpose, Duration deadline) {
   std::vector<Actor*>& idle = idle_[{table.name(), purpose}];
   if (idle.empty()) {
     const int64_t id = first_id_ + std::ssize(actors_);
-    idle.push_back(&actors_.emplace_back(id, table, purpose, Random(Mix(seed_, id), "steward"), journal_));
+    idle.push_back(&actors_.emplace_back(id, table, purpose, Random(Mix(venue_.seed(), id), "steward"), journal_));
   }
   Actor& actor = *idle.back();
   idle.pop_back();
-  actor.Connect(client_, deadline);
+  const auto connection = connections_.try_emplace(table.name(), venue_.endpoint(), config_, Location(), table.name());
+  actor.Connect(connection.first->second, deadline);
   return actor;
 }
 
-void Steward::Dismiss(Actor& actor) { idle_[{actor.table().name(), actor.last().purpose}].push_back(&actor); }
+void Steward::Dismiss(Actor& actor) { idle_[{actor.table().name(), actor.purpose()}].push_back(&actor); }
 
 }  // namespace tabletop::workloads

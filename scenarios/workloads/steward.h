@@ -7,13 +7,9 @@
 #include <vector>
 
 #include "engine/runtime/scope.h"
-#include "nodes/client/client.h"
 #include "scenarios/workloads/actor.h"
-#include "sim/simulator.h"
-
-namespace tabletop::roles {
-struct ClusterConfig;
-}
+#include "scenarios/workloads/connection.h"
+#include "scenarios/workloads/venue.h"
 
 namespace tabletop::workloads {
 
@@ -22,15 +18,18 @@ namespace tabletop::workloads {
 class Steward {
  public:
   // Its actors are numbered from `first_id`.
-  Steward(sim::Simulator& simulator, const roles::ClusterConfig& config, Journal& journal, int64_t first_id);
+  Steward(Venue& venue, const roles::ClusterConfig& config, Journal& journal, int64_t first_id);
 
-  // Creates the table, waits until all of it is served, and preloads it.
+  // Waits until the lock cell and the file service answer, if the cluster runs them.
+  Task<> AwaitServices();
+  // Sets the table up, and preloads it.
   Task<> Prepare(Table& table);
   // Reads the row until that succeeds.
   void Probe(Table& table, int64_t row);
   // Reads each row once. It waits for rows until `deadline`, and after that gives each one a short last chance.
+  // Then the workload has its last look.
   Task<> ReadBack(Table& table, Time deadline);
-  // Ends the probes, and whatever a cancelled task of the two above left in flight.
+  // Ends the probes, and whatever a cancelled task of those above left in flight.
   void Abandon();
 
  private:
@@ -43,11 +42,11 @@ class Steward {
   Task<> ReadRowBack(Table& table, int64_t row, Time deadline);
 
   Env& env_;
-  uint64_t seed_;
+  Venue& venue_;
+  const roles::ClusterConfig& config_;
   Journal& journal_;
   int64_t first_id_;
-  rpc::Endpoint endpoint_;
-  client::Client client_;
+  std::map<std::string_view, Connection> connections_;  // By table.
   std::deque<Actor> actors_;
   std::map<std::pair<std::string_view, history::Purpose>, std::vector<Actor*>> idle_;  // By table and purpose.
   std::set<std::pair<std::string_view, int64_t>> probed_;                              // Tables and rows.

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "engine/runtime/describe.h"
+#include "nodes/client/admin.h"
 #include "scenarios/workloads/cell.h"
 #include "scenarios/workloads/groups.h"
 #include "scenarios/workloads/label.h"
@@ -33,17 +34,19 @@ Duration Options::Pace() const {
 }
 
 std::vector<Setting> Workload::List() {
-  return {{"clients", Bounded{&options.clients, 1, 20'000}},
-          {"rate", Choice{&options.rate}},
-          {"deadline", Bounded{&options.deadline, 1ms, 24h}},
-          {"rows", Bounded{&options.rows, 1, kMaxRows}},
-          {"value_size", Bounded{&options.value_size, 0, 16 * kMiB}},
-          {"placement", Choice{&options.placement, {"outside", "spread"}}},
-          {"tablets", Bounded{&options.tablets, 1, 10'000}},
-          {"preload", &options.preload},
-          {"keys", Choice{&options.keys, {kKeyChoices.begin(), kKeyChoices.end()}}},
-          {"deletes", Bounded{&options.deletes, 0, 1}},
-          {"groups", Choice{&options.groups}}};
+  std::vector<Setting> keys = {{"clients", Bounded{&options.clients, 1, 20'000}},
+                               {"rate", Choice{&options.rate}},
+                               {"deadline", Bounded{&options.deadline, 1ms, 24h}},
+                               {"rows", Bounded{&options.rows, 1, kMaxRows}},
+                               {"value_size", Bounded{&options.value_size, 0, 16 * kMiB}},
+                               {"placement", Choice{&options.placement, {"outside", "spread"}}},
+                               {"preload", &options.preload},
+                               {"keys", Choice{&options.keys, {kKeyChoices.begin(), kKeyChoices.end()}}},
+                               {"deletes", Bounded{&options.deletes, 0, 1}}};
+  if (service() == Service::kTables) {
+    keys.insert(keys.end(), {{"tablets", Bounded{&options.tablets, 1, 10'000}}, {"groups", Choice{&options.groups}}});
+  }
+  return keys;
 }
 
 absl::Status Workload::Validate() const {
@@ -70,6 +73,21 @@ void Workload::Randomize(Random& random, Duration duration, int64_t operations) 
   options.deletes = random.Pick(std::array{0.0, 0.05, 0.2, 0.5});
   options.groups = RandomGroups(random);
 }
+
+Task<absl::Status> Workload::SetUp(Actor& actor) const {
+  const Table& table = actor.table();
+  const Schema schema = MakeSchema().value();
+  const absl::Status created =
+      co_await client::Admin(actor.client())
+          .CreateTable(table.name(), {schema.families, schema.groups, table.Splits()}, actor.Deadline());
+  if (!created.ok() && !absl::IsAlreadyExists(created)) co_return created;
+  for (client::Scanner scanner(actor.client(), {.table = table.name()}); !scanner.done();) {
+    CO_RETURN_IF_ERROR((co_await scanner.Next(actor.Deadline())).status());
+  }
+  co_return absl::OkStatus();
+}
+
+Task<> Workload::Read(Actor& actor, int64_t row) const { co_await actor.Read(row); }
 
 std::vector<Family> Workload::Families() const { return {{.name = kFamily, .rule = Rule::MaxVersions(1)}}; }
 

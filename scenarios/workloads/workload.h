@@ -10,11 +10,13 @@
 #include "engine/runtime/random.h"
 #include "engine/runtime/setting.h"
 #include "engine/runtime/task.h"
+#include "faults/services.h"
 #include "scenarios/history/operation.h"
 
 namespace tabletop::workloads {
 
 class Actor;
+using faults::Service;
 
 // The one column that a row has by default.
 inline constexpr const char* kFamily = "data";
@@ -38,7 +40,8 @@ struct Options {
   Duration Pace() const;
 };
 
-// What one kind of client does, on a table of its own. It holds only its keys: a run does not change it.
+// What one kind of client does, on a table of its own: a real one, or a set of files that stand for rows. It holds only
+// its keys: a run does not change it.
 class Workload {
  public:
   virtual ~Workload() = default;
@@ -52,6 +55,15 @@ class Workload {
 
   // Makes one client's next operation, or next few.
   virtual Task<> Step(Actor& actor) const = 0;
+
+  // The one that its clients call. A workload on another than tables overrides SetUp, Read and Preload.
+  virtual Service service() const { return Service::kTables; }
+  // Creates the table, and waits until all of it is served. After an error it is called again.
+  virtual Task<absl::Status> SetUp(Actor& actor) const;
+  // Reads the whole of a row, with one operation, for a probe or the read-back.
+  virtual Task<> Read(Actor& actor, int64_t row) const;
+  // Comes after the read-back, and complains of anything else that is amiss.
+  virtual Task<> Review(Actor& /*actor*/) const { co_return; }
 
   // The table's families. By default there is one, which keeps one version.
   virtual std::vector<Family> Families() const;

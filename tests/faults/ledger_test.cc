@@ -24,7 +24,7 @@ class LedgerTest : public ::testing::Test, protected Testbed {
   }
   void StoreVoter(uint32_t seat) {
     Store(seat, "lock.log", "promises");
-    Tell(seat, paxos::VoterStored{.group = "lock", .seat = seat, .seats = 5});
+    Tell(seat, paxos::VoterStored{.group = "lock", .seat = seat, .seats = 5, .member = {seat + 1}});
   }
 
   sim::StoredFile& StoreReplica(sim::MachineIndex machine, std::string_view bytes = kChunkBytes) {
@@ -93,6 +93,20 @@ TEST_F(LedgerTest, AReplacedVoterCountsAgain) {
   EXPECT_NE(At(2).directory().Find("lock.log"), nullptr);
   StoreVoter(0);
   EXPECT_FALSE(IsSkipped("disk-loss; target=machine:2"));
+}
+
+TEST_F(LedgerTest, ARetiredVoterDoesNotCount) {
+  FoundGroup();
+  Tell(0, paxos::VoterRetired{.group = "lock", .slot = 1, .member = {5}});
+  StoreVoter(4);
+  EXPECT_TRUE(LoseDisk(0));
+  EXPECT_FALSE(LoseDisk(1));
+}
+
+TEST_F(LedgerTest, KeepingTheBudgetLosesNoDiskOnceAFileTrustsOneReplica) {
+  Tell(7, files::FileCreated{.change = 1, .path = "/thin", .replicas = 1});
+  Suffer("disk-loss; for=1s; keep_budget=true; target=machine:0");
+  EXPECT_EQ(injector.skipped(), 1);
 }
 
 TEST_F(LedgerTest, AVoterThatVouchesForDamagedFilesDoesNotCount) {

@@ -31,6 +31,7 @@ void Bench::Perform(history::Operation operation, Duration time) {
   check_->Begin(operation);
   simulator_.RunFor(time);
   scene_.unread.Finish(operation);
+  gauges_.Finish(operation);
   check_->Finish(operation);
   simulator_.RunFor(1us);
 }
@@ -75,6 +76,7 @@ std::string Bench::Verdict(std::vector<client::Descriptor> tablets, absl::Status
 
 void Bench::OnEvent(Time now, const sim::Process& process, const Event& event) {
   scene_.Observe(now, process, event);
+  gauges_.Observe(now, process, event);
   check_->OnEvent(now, process, event);
 }
 

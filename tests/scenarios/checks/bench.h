@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scenarios/checks/check.h"
+#include "scenarios/checks/gauges.h"
 
 namespace tabletop::checks {
 
@@ -35,6 +36,8 @@ class Bench : public ::testing::Test, private sim::Observer {
   // A file of one chunk, on machines 0, 2 and 4, which is sealed if it has a `length`.
   void AddFile(const std::string& path, uint64_t chunk, ByteCount length = 0);
   sim::StoredFile& StoreReplica(sim::MachineIndex machine, uint64_t chunk, std::string_view bytes);
+  // The next number for an event of the file master.
+  uint64_t NextChange() { return ++file_changes_; }
   void AddTable(uint64_t id, std::string name, client::TableState state = client::TableState::kReady);
 
   const std::string& failure() const { return check_->failure(); }
@@ -42,8 +45,9 @@ class Bench : public ::testing::Test, private sim::Observer {
   std::string Verdict(std::vector<client::Descriptor> tablets = {}, absl::Status status = {});
 
   sim::Simulator simulator_{1, sim::Topology(3, 1, 2)};
-  roles::ClusterConfig config_{.lock_cell = {"nowhere:lock"}};
+  roles::ClusterConfig config_{.lock_cell = {"nowhere:lock"}, .file_masters = {"nowhere:file-master"}};
   Scene scene_{simulator_, config_};
+  Gauges gauges_{scene_};
   // What Verdict finds besides the tablets.
   client::Directory directory_;
   std::map<std::string, std::set<std::string>> snapshot_files_;

@@ -105,9 +105,46 @@ TEST_F(Consensus, SeatMustBeFilledAgain) {
   Watch("membership");
   FoundGroup();
   Emit(3, paxos::IdentityAbandoned{"lock", 3, {77}});
-  EXPECT_THAT(Verdict(), HasSubstr("machine-3:chunkserver has not regained its vote"));
+  EXPECT_THAT(Verdict(), HasSubstr("has 4 voters, and should have 5\n  machine-3:chunkserver has no vote"));
   Emit(3, paxos::VoterStored{"lock", 3, 5, {77}});
   EXPECT_EQ(Verdict(), "");
+}
+
+TEST_F(Consensus, VoteThatMovesIsCountedOnce) {
+  Watch("membership");
+  FoundGroup();
+  Emit(5, paxos::ReplicaRecovered{"lock", 5, {77}});
+  EXPECT_EQ(Verdict(), "");
+  Emit(0, paxos::VoterRetired{"lock", 9, {4}, {77}});
+  Emit(3, paxos::VoterStored{"lock", 3, 5, {4}});  // It has not heard.
+  EXPECT_THAT(Verdict(), HasSubstr("has 4 voters"));
+  Emit(5, paxos::VoterStored{"lock", 5, 5, {77}});
+  EXPECT_EQ(Verdict(), "");
+  Emit(0, paxos::VoterRetired{"lock", 20, {77}, {4}});
+  Emit(3, paxos::VoterRetired{"lock", 9, {4}, {77}});  // Old news.
+  EXPECT_EQ(Verdict(), "");
+}
+
+TEST_F(Consensus, SparesMakeNoMajority) {
+  Watch("elections");
+  FoundGroup();
+  Emit(5, paxos::ReplicaRecovered{"lock", 5, {77}});
+  Strike(0, "packet-loss", {2, 3, 4});
+  for (uint64_t round = 1; round < 5; ++round) ElectAfterAMinute(0, 16 * round);
+  EXPECT_EQ(failure(), "");
+}
+
+TEST_F(Consensus, LockMayBeSharedOrHandedOnButNotTakenFromASharer) {
+  Watch("one-lock-holder");
+  for (const uint32_t session : {1, 2, 3}) GrantLease(session, session);
+  Emit(3, lock::LockAcquired{"/l", {3}, {1}});
+  Emit(3, lock::LockReleased{"/l", {3}, {1}});
+  for (const uint32_t session : {1, 2})
+    Emit(session, lock::LockAcquired{"/l", {session}, {1}, lock::LockMode::kShared});
+  Emit(1, lock::LockReleased{"/l", {1}, {1}});
+  EXPECT_EQ(failure(), "");
+  Emit(3, lock::LockAcquired{"/l", {3}, {1}});
+  EXPECT_THAT(failure(), HasSubstr("for session 3, while session 2 had it"));
 }
 
 TEST_F(Consensus, SessionMayEndOnlyAfterItsLease) {

@@ -67,6 +67,46 @@ TEST_F(Files, OnlyWholeCopiesOnEachPduRestoreTheSpread) {
   EXPECT_EQ(Verdict(), "");
 }
 
+TEST_F(Files, SharedChunkNeedsTheMostReplicasThatAnyOfItsFilesAsksFor) {
+  Watch("spread");
+  AddFile("/f", 1, 4);
+  Emit(0, files::FileCopied{NextChange(), "/copy", "/f", 4});
+  Emit(0, files::ReplicasSet{NextChange(), "/copy", 4});
+  Emit(0, files::FileDeleted{NextChange(), "/copy"});
+  for (const sim::MachineIndex machine : {0, 2, 4}) StoreReplica(machine, 1, "abcd");
+  EXPECT_THAT(Verdict(), HasSubstr("should have 4 copies"));
+  StoreReplica(5, 1, "abcd");
+  EXPECT_EQ(Verdict(), "");
+}
+
+TEST_F(Files, OpenChunkThatLostADiskMustBeSealed) {
+  Watch("spread");
+  AddFile("/f", 1);
+  for (const sim::MachineIndex machine : {2, 4}) StoreReplica(machine, 1, "abcd");
+  EXPECT_EQ(Verdict(), "");
+  Emit(0, files::DiskAdmitted{{9}});
+  EXPECT_THAT(Verdict(), HasSubstr("has lost a disk and is still open"));
+}
+
+TEST_F(Files, SurplusReplicaIsGarbage) {
+  Watch("garbage");
+  AddFile("/f", 1, 4);
+  for (const sim::MachineIndex machine : {0, 2, 4}) StoreReplica(machine, 1, "abcd");
+  EXPECT_EQ(Verdict(), "");
+  Emit(0, files::ReplicasSet{NextChange(), "/f", 2});
+  EXPECT_THAT(Verdict(), HasSubstr("more replicas than the 2"));
+}
+
+TEST_F(Files, TrashIsGarbageOnlyPastItsTime) {
+  Watch("garbage");
+  AddFile("/f", 1, 4);
+  StoreReplica(0, 1, "abcd");
+  Emit(0, files::FileDeleted{NextChange(), "/f"});
+  EXPECT_EQ(Verdict(), "");
+  config_.settings.files.trash_period = 1s;
+  EXPECT_THAT(Verdict(), HasSubstr("/f is in the trash past its time"));
+}
+
 TEST_F(Files, MissingSstableOrLogSegmentFails) {
   Watch("referenced-files");
   const client::LogId log{{9}};

@@ -17,6 +17,8 @@ inline bool Perform(Operation& operation, Value& row) {
   switch (operation.kind) {
     case Kind::kRead:
     case Kind::kScan:
+    case Kind::kRecordAppend:
+    case Kind::kRecordRead:
       operation.value = row;
       break;
     case Kind::kWrite:

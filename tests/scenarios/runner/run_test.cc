@@ -71,6 +71,7 @@ TEST(Runner, EveryFigureIsMeasuredAndCanBeBounded) {
   Result ones{.simulated = 1s, .events = 1, .messages = 1, .ok = 1, .failed = 1, .unknown = 1, .strikes = {{}}};
   ones.p50 = ones.p99 = ones.max_latency = ones.longest_outage = ones.write_p99 = ones.vacancy = ones.takeover = 1s;
   ones.write_slowdown = ones.imbalance = 1;
+  for (const auto& [gauge, value] : result.gauges) ones.gauges[gauge] = 1;
   for (const auto& [counter, count] : result.counters) ones.counters[counter] = 1;
   for (const spec::Figure& figure : spec::Figures()) EXPECT_EQ(ones.Measure(figure.name), 1) << figure.name;
 }
@@ -79,6 +80,27 @@ TEST(Runner, FaultsWaitForTheClusterEvenWithNoWorkload) {
   const Result result = runner::Run(Small({"workload=[]", "fault.0={kind='crash', target='all'}"}));
   EXPECT_THAT(Failures(result), IsEmpty());
   EXPECT_THAT(result.strikes.at(0).held, Contains("the root tablet"));
+}
+
+TEST(Runner, ServiceAloneHasOnlyItsOwnProcessesAndChecks) {
+  for (const auto& [services, leader, absent] :
+       {std::tuple("lock", "lock", "spread"), std::tuple("files", "file", "one-lock-holder")}) {
+    const Result result = runner::Run(Small({"workload=[]", std::string("cluster.services=") + services,
+                                             "cluster.spares=2", "fault.0={kind='crash', target='all'}"}));
+    EXPECT_THAT(Failures(result), IsEmpty());
+    EXPECT_THAT(result.strikes.at(0).held, ::testing::ElementsAre(HasSubstr(leader)));
+    EXPECT_EQ(result.counters.at("restarts"), 5 + 2 + (services == std::string("files") ? 9 : 0));
+    EXPECT_EQ(std::ranges::count(result.checks, absent, &Verdict::name), 0);
+  }
+}
+
+TEST(Runner, BeyondTheDriftBoundTwoHoldersAreCaughtAndWithinItThereAreNone) {
+  const Result beyond = runner::Run(spec::Load("two-holders").value());
+  EXPECT_TRUE(beyond.beyond_budget);
+  EXPECT_THAT(Failures(beyond), HasSubstr("two clients believe that they hold the lock"));
+  const Result within = runner::Run(spec::Load("two-holders", {"fault.0.rate=-0.01"}).value());
+  EXPECT_FALSE(within.beyond_budget);
+  EXPECT_THAT(Failures(within), IsEmpty());
 }
 
 TEST(Runner, RunCanStopAtItsFirstFailure) {

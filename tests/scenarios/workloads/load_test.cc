@@ -44,9 +44,9 @@ TEST(Load, EveryKindPassesThroughACrashWithDeletesAndUnknownOutcomes) {
   std::string tables = R"(fault = [{kind = "crash", target = "role:busiest-tablet", at = "1s"}])";
   for (const Kind& kind : Kinds()) {
     tables += fmt::format(
-        "\n[[workload]]\nkind = '{}'\nclients = 3\nrate = 10\nvalue_size = 20\ngroups = 'lz4, in-memory'\nrows = "
-        "8\ndeletes = 0.3\ndeadline = '500ms'",
+        "\n[[workload]]\nkind = '{}'\nclients = 3\nrate = 10\nvalue_size = 20\nrows = 8\ndeadline = '500ms'",
         kind.name);
+    if (kind.make()->service() == Service::kTables) tables += "\ngroups = 'lz4, in-memory'\ndeletes = 0.3";
     if (kind.name == "wide-row") tables += "\ncolumns = 20";
   }
   Recording run = Record(tables);

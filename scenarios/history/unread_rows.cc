@@ -1,4 +1,4 @@
-#include "scenarios/checks/unread_rows.h"
+#include "scenarios/history/unread_rows.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "engine/runtime/describe.h"
 
-namespace tabletop::checks {
+namespace tabletop::history {
 namespace {
 
 constexpr int kMostRunsNamed = 50;
@@ -15,14 +15,14 @@ std::string_view TableOf(std::string_view row) { return row.substr(0, row.find('
 
 }  // namespace
 
-void UnreadRows::Begin(const history::Operation& operation) {
-  if (operation.purpose == history::Purpose::kReadBack) count_ += marks_.try_emplace(operation.row).second ? 1 : 0;
+void UnreadRows::Begin(const Operation& operation) {
+  if (operation.purpose == Purpose::kReadBack) count_ += marks_.try_emplace(operation.row).second ? 1 : 0;
 }
 
-void UnreadRows::Finish(const history::Operation& operation) {
-  if (operation.purpose != history::Purpose::kReadBack) return;
+void UnreadRows::Finish(const Operation& operation) {
+  if (operation.purpose != Purpose::kReadBack) return;
   const auto mark = marks_.find(operation.row);
-  mark->second = {operation.outcome == history::Outcome::kOk, operation.error};
+  mark->second = {operation.outcome == Outcome::kOk, operation.error};
   if (!mark->second.read) return;
   --count_;
   if (const auto next = std::next(mark); next != marks_.end() && next->second.read) marks_.erase(next);
@@ -45,4 +45,4 @@ std::string UnreadRows::Describe() const {
   return runs > kMostRunsNamed ? fmt::format("{}\n  and {} more runs of rows", text, runs - kMostRunsNamed) : text;
 }
 
-}  // namespace tabletop::checks
+}  // namespace tabletop::history

@@ -6,13 +6,13 @@
 
 #include "scenarios/history/operation.h"
 
-namespace tabletop::checks {
+namespace tabletop::history {
 
 // The rows that the read-back could not read. It keeps one mark for each run of those that it could.
-class UnreadRows : public history::Sink {
+class UnreadRows : public Sink {
  public:
-  void Begin(const history::Operation& operation) override;
-  void Finish(const history::Operation& operation) override;
+  void Begin(const Operation& operation) override;
+  void Finish(const Operation& operation) override;
 
   int64_t count() const { return count_; }
   // A line for each run of rows, with its first error.
@@ -28,4 +28,4 @@ class UnreadRows : public history::Sink {
   int64_t count_ = 0;
 };
 
-}  // namespace tabletop::checks
+}  // namespace tabletop::history
