@@ -7,6 +7,7 @@
 #include "engine/runtime/seam.h"
 #include "nodes/files/chunkserver/copier.h"
 #include "nodes/files/chunkserver/identity.h"
+#include "nodes/files/chunkserver/primary.h"
 #include "nodes/files/chunkserver/scrubber.h"
 #include "nodes/files/chunkserver/store.h"
 #include "nodes/files/client/channel.h"
@@ -18,7 +19,7 @@ namespace {
 struct MountedDisk {
   DiskId id;
   std::vector<std::string> names;
-  ByteCount free = 0;
+  Disk::Space space;
 };
 
 Task<absl::StatusOr<MountedDisk>> Mount(Channel& channel) {
@@ -35,7 +36,7 @@ Task<absl::StatusOr<MountedDisk>> Mount(Channel& channel) {
   }
   CO_RETURN_IF_ERROR(co_await disk.SyncDirectory());  // After a crash, a name may be in the page cache alone.
   CO_ASSIGN_OR_RETURN(const Disk::Space space, co_await disk.Measure());
-  co_return MountedDisk{id, std::move(names), space.free};
+  co_return MountedDisk{id, std::move(names), space};
 }
 
 class Chunkserver {
@@ -45,14 +46,19 @@ class Chunkserver {
         env_(channel.env()),
         settings_(channel.settings()),
         self_{env_.address(), channel.location(), disk.id, {env_.random().Next() | 1}},
-        store_(env_, settings_, disk.names, disk.free),
-        copier_(channel.endpoint(), store_, settings_) {
+        store_(env_, settings_, disk.names, disk.space),
+        copier_(channel.endpoint(), store_, settings_),
+        primary_(channel, self_) {
+    service_.Serve(&primary_, &Primary::OnAppend);
+    service_.Serve(&primary_, &Primary::OnReadTail);
     service_.Serve(this, &Chunkserver::OnAppend);
     service_.Serve(this, &Chunkserver::OnRead);
     service_.Serve(this, &Chunkserver::OnPoll);
+    service_.Serve(this, &Chunkserver::OnFind);
     service_.Serve(this, &Chunkserver::OnFence);
     service_.Serve(this, &Chunkserver::OnCheck);
     service_.Serve(this, &Chunkserver::OnCopy);
+    chores_.Spawn(ReadUnknown(env_, store_, settings_));
     chores_.Spawn(Scrub(env_, store_, settings_));
     chores_.Spawn(WatchDisk());
     chores_.Spawn(StayKnown());
@@ -114,26 +120,47 @@ class Chunkserver {
     }
     last_poll_ = order;
     polled_.NotifyAll();
+    store_.measure_due().Raise();
     RETURN_IF_ERROR(disk_status_);
 
-    const bool in_step = poll.run == self_.run;
-    if (in_step) {
-      for (const ChunkId chunk : poll.discard) store_.Discard(chunk);
-      drained_ = poll.drained;
+    const bool afresh = poll.run != self_.run;
+    afresh ? store_.ReportAllAgain() : Obey(poll);
+    std::vector<ReplicaReport> reports = store_.TakeReports(Nudged<"files.report-short-page">() ? 2 : Poll::kMaxChunks);
+    reported_.clear();
+    for (const ReplicaReport& report : reports) reported_.push_back(report.chunk);
+    return Poll::Reply{self_,
+                       env_.stop_requested().raised(),
+                       store_.starting(),
+                       store_.space(),
+                       std::move(reports),
+                       afresh,
+                       store_.has_reports()};
+  }
+
+  void Obey(const Poll& poll) {
+    for (const ChunkId chunk : poll.discard) store_.Discard(chunk);
+    for (const ChunkId chunk : poll.recheck) store_.ReportAgain(chunk);
+    if (poll.missed) {
+      for (const ChunkId chunk : reported_) store_.ReportAgain(chunk);
     }
-    return Poll::Reply{self_, env_.stop_requested().raised(), store_.free(), !in_step, store_.TakeReports(!in_step)};
+    drained_ = poll.drained;
+  }
+
+  absl::StatusOr<ReplicaReport> OnFind(const FindReplica& request) {
+    if (const std::shared_ptr<Replica> replica = store_.Find(request.chunk)) return replica->Report();
+    return absl::NotFoundError("there is no such replica here");
   }
 
   // The refusal is durable without a write, because an append must name this run.
   Task<absl::StatusOr<ReplicaReport>> OnFence(const FenceChunk& request) {
     if (request.disk != self_.disk) co_return absl::NotFoundError("that disk is no longer here");
     store_.Fence(request.chunk);
-    co_return co_await Examine(request.chunk);
+    co_return co_await Examine(request.chunk, true);
   }
 
   Task<absl::StatusOr<ReplicaReport>> OnCheck(const CheckChunk& request) {
     if (request.run != self_.run) co_return absl::AbortedError("the chunkserver has restarted");
-    co_return co_await Examine(request.chunk);
+    co_return co_await Examine(request.chunk, false);
   }
 
   Task<absl::StatusOr<Empty>> OnCopy(CopyChunk order) {
@@ -145,10 +172,10 @@ class Chunkserver {
     co_return Empty{};
   }
 
-  Task<absl::StatusOr<ReplicaReport>> Examine(ChunkId chunk) {
+  Task<absl::StatusOr<ReplicaReport>> Examine(ChunkId chunk, bool urgent) {
     const std::shared_ptr<Replica> replica = store_.Find(chunk);
     if (!replica) co_return ReplicaReport{chunk, Contents{}};
-    CO_RETURN_IF_ERROR(co_await replica->Check());
+    CO_RETURN_IF_ERROR(co_await (urgent ? replica->Check() : replica->CheckSlowly(settings_.repair_rate)));
     co_return replica->Report();
   }
 
@@ -156,14 +183,15 @@ class Chunkserver {
   Task<> WatchDisk() {
     constexpr int kTries = 6;
     while (true) {
-      co_await polled_.Next();
+      co_await store_.measure_due().Raised();
       absl::StatusOr<Disk::Space> space = co_await env_.disk().Measure();
       for (int tries = 1; !space.ok() && tries < kTries; ++tries) {
         co_await env_.Sleep(20ms);
         space = co_await env_.disk().Measure();
       }
       disk_status_ = space.status();
-      space.ok() ? store_.NoteFree(space->free) : Probe<"files.disk-failed">(env_);
+      space.ok() ? store_.NoteSpace(*space) : Probe<"files.disk-failed">(env_);
+      store_.measure_due().Lower();
     }
   }
 
@@ -175,7 +203,7 @@ class Chunkserver {
   }
 
   Task<> SayHello() {
-    while (!(co_await channel_.CallMaster(Hello{self_.address}, channel_.Deadline())).ok()) {
+    while (!(co_await channel_.CallMaster(Hello{self_.address, self_.location}, channel_.Deadline())).ok()) {
       co_await env_.Sleep(settings_.chunk_timeout);
     }
   }
@@ -186,8 +214,10 @@ class Chunkserver {
   const Server self_;
   Store store_;
   Copier copier_;
+  Primary primary_;
   absl::Status disk_status_;
   std::pair<paxos::Ballot, uint64_t> last_poll_;
+  std::vector<ChunkId> reported_;  // In the last reply.
   bool drained_ = false;
   Signal polled_{env_};
   Scope chores_{env_};
@@ -206,7 +236,7 @@ Task<> MountAndServe(Channel& channel, std::optional<Chunkserver>& server) {
 }  // namespace
 
 Task<> RunChunkserver(rpc::Endpoint& endpoint, std::vector<std::string> masters, Location location, Settings settings) {
-  Channel channel(endpoint, std::move(masters), location, std::move(settings));
+  Channel channel(endpoint, masters, location, std::move(settings));
   std::optional<Chunkserver> server;
   Scope starting(endpoint.env());
   starting.Spawn(MountAndServe(channel, server));

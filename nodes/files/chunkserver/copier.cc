@@ -7,6 +7,14 @@
 #include "engine/runtime/seam.h"
 
 namespace tabletop::files {
+namespace {
+
+// A repair reads and syncs a little at a time, so that no client's request is queued behind much of it on a link or a
+// disk. Whole records keep the copy's index to one run.
+constexpr ByteCount kRepairPiece = 16 * kFullPayload;
+constexpr ByteCount kRepairSyncGap = 4 * kRepairPiece;
+
+}  // namespace
 
 Task<absl::Status> Copier::Copy(CopyChunk order) {
   if (order.contents.length > kMaxChunkSize) co_return absl::InvalidArgumentError("no chunk is that long");
@@ -20,11 +28,11 @@ Task<absl::Status> Copier::Copy(CopyChunk order) {
 Task<absl::Status> Copier::Obey(CopyChunk& order) {
   if (const std::shared_ptr<Replica> old = store_.Find(order.chunk)) {
     // A file that cannot be read may hold what a later try sealed. Only final contents are sure to be as good.
-    if (!old->Report().contents) {
+    if (!old->scanned()) {
       const absl::Status checked = co_await old->Check();
       if (!order.repair) CO_RETURN_IF_ERROR(checked);
     }
-    if (old->Covers(order.contents)) {
+    if (old->scanned() && old->Covers(order.contents)) {
       Probe<"files.copy-already-made">(endpoint_.env());
       store_.ReportAgain(order.chunk);
       co_return absl::OkStatus();
@@ -54,25 +62,34 @@ Task<absl::StatusOr<RecordIndex>> Copier::Download(CopyChunk& order, const std::
     std::iter_swap(own, order.sources.begin());
   }
   const ByteCount length = order.contents.length;
-  const Time start = env.Now();
+  const ByteCount stride = order.repair ? kRepairPiece : kMaxPiece;
   RecordIndex index{.version = order.contents.version};
   CO_ASSIGN_OR_RETURN(const std::unique_ptr<File> file, co_await env.disk().Create(name));
   while (index.end.offset < length) {
     const RecordPlace place = index.end;
     const ReadChunk request{
-        order.chunk, {order.source_version, length}, place.offset, std::min(kMaxPiece, length - place.offset)};
+        order.chunk, {order.source_version, length}, place.offset, std::min(stride, length - place.offset)};
+    if (order.repair) co_await Pace(request.length);
     CO_ASSIGN_OR_RETURN(const std::string piece, co_await Fetch(order.sources, request));
     if (order.repair && !store_.Claim(piece.size(), Priority::kNormal)) {
       co_return absl::ResourceExhaustedError("the rest of this disk is kept for recovery");
     }
     // The file is a replica only once all of it is durable, so every record may say so.
     CO_RETURN_IF_ERROR(co_await file->Write(place.position(), EncodeRecords(order.chunk, piece, length, index)));
-    if (order.repair) co_await env.SleepUntil(start + TimeAtRate(index.end.offset, settings_.repair_rate));
+    if (index.end.offset == length || (order.repair && index.end.offset % kRepairSyncGap == 0)) {
+      absl::Status synced = co_await file->Sync();
+      if (!synced.ok() && Planted<"fsync-error-ignored">()) synced = co_await file->Sync();
+      CO_RETURN_IF_ERROR(synced);
+    }
   }
-  absl::Status synced = co_await file->Sync();
-  if (!synced.ok() && Planted<"fsync-error-ignored">()) synced = co_await file->Sync();
-  CO_RETURN_IF_ERROR(synced);
   co_return index;
+}
+
+// All the repairs on this chunkserver share one rate.
+Wait Copier::Pace(ByteCount bytes) {
+  const Time start = std::max(paid_until_, endpoint_.env().Now());
+  paid_until_ = start + TimeAtRate(bytes, settings_.repair_rate);
+  return endpoint_.env().SleepUntil(start);
 }
 
 // Leaves the source that answered at the front, for the next piece.

@@ -23,12 +23,14 @@ class Copier {
   Task<absl::Status> Make(CopyChunk& order, const std::string& name);
   Task<absl::StatusOr<RecordIndex>> Download(CopyChunk& order, const std::string& name);
   Task<absl::StatusOr<std::string>> Fetch(std::vector<Address>& sources, ReadChunk request);
+  Wait Pace(ByteCount bytes);
 
   rpc::Endpoint& endpoint_;
   Store& store_;
   const Settings& settings_;
   std::set<ChunkId> under_way_;
   Signal copy_ended_;
+  Time paid_until_ = Time::min();  // When `repair_rate` will have made up for what repairs have fetched.
 };
 
 }  // namespace tabletop::files

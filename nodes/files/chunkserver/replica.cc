@@ -13,13 +13,29 @@ Replica::Replica(Shelf& shelf, ChunkId chunk, Origin origin)
     : shelf_(shelf),
       chunk_(chunk),
       index_{.version = kFirstVersion},
+      unread_(origin == Origin::kDisk),
+      scanned_(!unread_),
       writable_(origin == Origin::kWriter),
       turn_(shelf.env, 1) {
-  if (origin != Origin::kDisk) SetContents(index_.contents());
+  unread_ ? void(shelf_.unknown.insert(chunk_)) : SetContents(index_.contents());
 }
 
 void Replica::SetContents(std::optional<Contents> contents) {
-  if (std::exchange(contents_, contents) != contents) shelf_.changed.insert(chunk_);
+  if (retired_ || (contents_ == contents && !unread_)) return;
+  if (!contents) {
+    shelf_.unknown.insert(chunk_);
+  } else if (!contents_) {
+    shelf_.unknown.erase(chunk_);
+  }
+  contents_ = contents;
+  unread_ = false;
+  shelf_.changed.insert(chunk_);
+}
+
+void Replica::Doubt() {
+  scanned_ = false;
+  SetContents(std::nullopt);
+  shelf_.doubted.NotifyAll();
 }
 
 absl::Status Replica::Lost(std::string_view why) const {
@@ -48,14 +64,14 @@ Task<AppendResult::Verdict> Replica::Append(ByteCount offset, std::string_view b
   if (offset != durable_) co_return kFailed;
 
   const RecordPlace start = index_.end;
-  const size_t records_before = index_.records.size();
+  const size_t runs_before = index_.runs.size();
   if (!(co_await Write(EncodeRecords(chunk_, bytes, durable_, index_), start.position())).ok()) {
     // A later sync would succeed whether or not these bytes reached the disk, so there must never be one.
     Probe<"files.replica-frozen">(shelf_.env);
     writable_ = false;
     trusted_size_ = start.position();
     index_.end = start;
-    index_.records.resize(records_before);
+    index_.runs.resize(runs_before);
     co_return kFailed;
   }
   durable_ = index_.end.offset;
@@ -77,11 +93,49 @@ Task<absl::Status> Replica::Write(std::string records, ByteCount position) {
 Task<absl::Status> Replica::Check() {
   const uint64_t scans_before = scans_;
   const Semaphore::Permit turn = co_await turn_.Acquire();
-  if (scans_ > scans_before && contents_) co_return absl::OkStatus();  // Retries must not pile up on a slow disk.
+  if (scans_ > scans_before && scanned_) co_return absl::OkStatus();  // Retries must not pile up on a slow disk.
   co_return co_await Scan();
 }
 
-Task<absl::Status> Replica::Scan() {
+// Only the last stretch is read under the lock. What comes before it cannot change, unless a copy takes its place.
+Task<absl::Status> Replica::CheckSlowly(ByteCount rate) {
+  constexpr ByteCount kStride = 256 * kKiB;
+  Semaphore::Permit turn = co_await turn_.Acquire();
+  const ByteCount settled = scanned_ ? index_.end.position() : contents_.value_or(Contents{}).length;
+  ReplicaScan scan;
+  if (settled > kStride && !retired_) {
+    CO_ASSIGN_OR_RETURN(const std::shared_ptr<File> file, co_await Open());
+    const uint64_t installs_before = installs_;
+    turn.reset();
+    while (scan.position() + kStride < settled && !retired_) {
+      const absl::StatusOr<std::string> bytes = co_await file->Read(scan.position(), kStride);
+      if (!bytes.ok() || bytes->size() < kStride) break;
+      scan.Continue(chunk_, *bytes, false);
+      co_await shelf_.env.Sleep(TimeAtRate(kStride, rate));
+    }
+    turn = co_await turn_.Acquire();
+    if (installs_ != installs_before) scan = {};
+  }
+  co_return co_await Scan(std::move(scan));
+}
+
+Task<absl::Status> Replica::Glance() {
+  const Semaphore::Permit turn = co_await turn_.Acquire();
+  if (contents_) co_return absl::OkStatus();
+  if (!unread_ || retired_) co_return co_await Scan();
+  if (const auto file = co_await Open(); file.ok() && (*file)->size() > kFullRecordSize) {
+    const uint32_t sector = ((*file)->size() - kFullRecordSize) / kSectorSize;
+    CO_ASSIGN_OR_RETURN(const std::string tail, co_await (*file)->Read(sector * kSectorSize, 2 * kFullRecordSize));
+    if (const std::optional<Contents> contents = GlanceAtReplica(chunk_, tail, sector)) {
+      SetContents(contents);
+      co_return absl::OkStatus();
+    }
+  }
+  co_return co_await Scan();
+}
+
+// Takes `scan` on to the end of the file.
+Task<absl::Status> Replica::Scan(ReplicaScan scan) {
   constexpr ByteCount kWorthOffloading = 256 * kKiB;
   if (retired_) co_return Lost("has been discarded");
   if (!name_synced_) CO_RETURN_IF_ERROR(co_await shelf_.env.disk().SyncDirectory());
@@ -89,12 +143,12 @@ Task<absl::Status> Replica::Scan() {
 
   std::string bytes;
   if (const auto file = co_await Open(); file.ok()) {
-    CO_ASSIGN_OR_RETURN(bytes, co_await (*file)->Read(0, std::min((*file)->size(), trusted_size_)));
+    const ByteCount end = std::max(scan.position(), std::min((*file)->size(), trusted_size_));
+    CO_ASSIGN_OR_RETURN(bytes, co_await (*file)->Read(scan.position(), end - scan.position()));
   } else if (!absl::IsNotFound(file.status())) {
     co_return file.status();
   }
-  ReplicaScan scan;
-  const auto check = [&] { scan = ScanReplica(chunk_, bytes); };
+  const auto check = [&] { scan.Continue(chunk_, bytes, true); };
   if (bytes.size() < kWorthOffloading) {
     check();
   } else {
@@ -102,8 +156,9 @@ Task<absl::Status> Replica::Scan() {
   }
 
   ++scans_;
+  scanned_ = true;
   durable_ = std::max(durable_, scan.durable);
-  if (scan.index.records.empty()) scan.index.version = kFirstVersion;
+  if (scan.index.runs.empty()) scan.index.version = kFirstVersion;
   index_ = std::move(scan.index);
   if (index_.end.offset < durable_) {
     writable_ = false;
@@ -115,7 +170,7 @@ Task<absl::Status> Replica::Scan() {
 
 Task<absl::StatusOr<std::string>> Replica::Read(const ReadChunk& request) {
   Semaphore::Permit turn = co_await turn_.Acquire();
-  if (!contents_ || retired_) CO_RETURN_IF_ERROR(co_await Scan());
+  if (!scanned_ || retired_) CO_RETURN_IF_ERROR(co_await Scan());
   ByteCount end = request.offset + request.length;
   if (!Covers(request.expected)) {
     Probe<"files.stale-replica-refused">(shelf_.env);
@@ -124,10 +179,8 @@ Task<absl::StatusOr<std::string>> Replica::Read(const ReadChunk& request) {
   }
   if (end <= request.offset) co_return std::string();
 
-  const auto& records = index_.records;
-  const RecordPlace first = *std::prev(std::ranges::upper_bound(records, request.offset, {}, &RecordPlace::offset));
-  const auto after = std::ranges::lower_bound(records, end, {}, &RecordPlace::offset);
-  const ByteCount span = (after == records.end() ? index_.end : *after).position() - first.position();
+  const RecordPlace first = index_.RecordWith(request.offset);
+  const ByteCount span = index_.EndOfRecordWith(end - 1) - first.position();
   CO_ASSIGN_OR_RETURN(const std::shared_ptr<File> file, co_await Open());
   turn.reset();
 
@@ -150,6 +203,7 @@ Task<absl::Status> Replica::Install(std::string name, RecordIndex index) {
   // If either step fails the name may stand for either file, and the next scan finds out which.
   writable_ = false;
   name_synced_ = false;
+  ++installs_;
   durable_ = 0;
   trusted_size_ = UINT64_MAX;
   shelf_.open_files.erase(chunk_);
@@ -158,6 +212,7 @@ Task<absl::Status> Replica::Install(std::string name, RecordIndex index) {
   CO_RETURN_IF_ERROR(co_await shelf_.env.disk().SyncDirectory());
 
   name_synced_ = true;
+  scanned_ = true;
   index_ = std::move(index);
   durable_ = index_.end.offset;
   SetContents(index_.contents());
@@ -167,6 +222,7 @@ Task<absl::Status> Replica::Install(std::string name, RecordIndex index) {
 Task<> Replica::Retire() {
   writable_ = false;
   retired_ = true;
+  shelf_.unknown.erase(chunk_);
   const Semaphore::Permit turn = co_await turn_.Acquire();
   shelf_.open_files.erase(chunk_);
 }

@@ -19,6 +19,8 @@ struct Shelf {
   Env& env;
   absl::btree_set<ChunkId> changed;                            // Since the last report.
   absl::btree_map<ChunkId, std::shared_ptr<File>> open_files;  // A bounded cache.
+  absl::btree_set<ChunkId> unknown;                            // Unread, or unreadable.
+  Signal doubted{env};
 };
 
 // One chunk's file on this disk. Calls may overlap; it must outlive them.
@@ -32,7 +34,9 @@ class Replica {
 
   Replica(Shelf& shelf, ChunkId chunk, Origin origin);
 
-  ReplicaReport Report() const { return {chunk_, contents_, durable_}; }
+  ReplicaReport Report() const { return {chunk_, contents_, durable_, unread_}; }
+  // Whether Report rests on every record, and not on a Glance.
+  bool scanned() const { return scanned_; }
   bool Covers(const Contents& wanted) const { return contents_ && contents_->Covers(wanted); }
 
   // Syncs `bytes` at `offset`, unless it has already. After one failure it takes no more.
@@ -42,8 +46,12 @@ class Replica {
 
   // Reads the whole file, to learn what is intact.
   Task<absl::Status> Check();
+  // The same at `rate` bytes a second, while reads and appends go on.
+  Task<absl::Status> CheckSlowly(ByteCount rate);
+  // Learns what an unread replica holds from its last record alone. Of any other it is a Check.
+  Task<absl::Status> Glance();
   // Stops vouching for the file until a Check succeeds.
-  void Doubt() { SetContents(std::nullopt); }
+  void Doubt();
   Task<absl::StatusOr<std::string>> Read(const ReadChunk& request);
 
   // Puts the synced file `name` in this replica's place.
@@ -53,7 +61,7 @@ class Replica {
 
  private:
   Task<absl::Status> Write(std::string records, ByteCount position);
-  Task<absl::Status> Scan();
+  Task<absl::Status> Scan(ReplicaScan scan = {});
   Task<absl::StatusOr<std::shared_ptr<File>>> Open(bool create = false);
   void SetContents(std::optional<Contents> contents);
   absl::Status Lost(std::string_view why) const;
@@ -65,6 +73,9 @@ class Replica {
   ByteCount durable_ = 0;
   ByteCount trusted_size_ = UINT64_MAX;  // The cache may show more of the file, but a sync of that has failed.
   uint64_t scans_ = 0;
+  uint64_t installs_ = 0;
+  bool unread_;
+  bool scanned_;
   bool writable_;
   bool name_synced_ = true;
   bool retired_ = false;

@@ -27,10 +27,13 @@ struct RecordHeader {
     return {offset + size, place.sector + static_cast<uint32_t>((sizeof *this + size + kSectorSize - 1) / kSectorSize)};
   }
 };
-static_assert(sizeof(RecordHeader) == 24);
+static_assert(sizeof(RecordHeader) + kFullPayload == kFullRecordSize);
 
-// A read fetches and checks whole records, so they are kept short.
-constexpr ByteCount kMaxPayload = 8 * kKiB - sizeof(RecordHeader);
+// Where the next record starts after `count` full ones.
+RecordPlace AfterFullRecords(RecordPlace place, ByteCount count) {
+  return {static_cast<uint32_t>(place.offset + count * kFullPayload),
+          static_cast<uint32_t>(place.sector + count * kFullRecordSize / kSectorSize)};
+}
 
 // The seed makes a record worthless in another file, or elsewhere in its own.
 uint64_t RecordChecksum(ChunkId chunk, uint32_t sector, std::string_view record) {
@@ -60,11 +63,28 @@ std::optional<ChunkId> ParseReplicaName(std::string_view name) {
   return chunk;
 }
 
+void RecordIndex::Extend(RecordPlace next) {
+  const bool follows_full_record = !runs.empty() && (end.offset - runs.back().offset) % kFullPayload == 0;
+  if (!follows_full_record) runs.push_back(end);
+  end = next;
+}
+
+RecordPlace RecordIndex::RecordWith(ByteCount offset) const {
+  const RecordPlace run = *std::prev(std::ranges::upper_bound(runs, offset, {}, &RecordPlace::offset));
+  return AfterFullRecords(run, (offset - run.offset) / kFullPayload);
+}
+
+ByteCount RecordIndex::EndOfRecordWith(ByteCount offset) const {
+  const auto next_run = std::ranges::upper_bound(runs, offset, {}, &RecordPlace::offset);
+  return std::min(RecordWith(offset).position() + kFullRecordSize,
+                  (next_run == runs.end() ? end : *next_run).position());
+}
+
 std::string EncodeRecords(ChunkId chunk, std::string_view bytes, ByteCount durable, RecordIndex& index) {
   std::string records;
-  records.reserve(bytes.size() + (bytes.size() / kMaxPayload + 1) * sizeof(RecordHeader));
+  records.reserve(bytes.size() + (bytes.size() / kFullPayload + 1) * sizeof(RecordHeader));
   while (!bytes.empty()) {
-    const RecordHeader header{.size = static_cast<uint16_t>(std::min(bytes.size(), kMaxPayload)),
+    const RecordHeader header{.size = static_cast<uint16_t>(std::min(bytes.size(), kFullPayload)),
                               .version = static_cast<uint32_t>(index.version.value),
                               .offset = index.end.offset,
                               .durable = static_cast<uint32_t>(durable)};
@@ -73,8 +93,7 @@ std::string EncodeRecords(ChunkId chunk, std::string_view bytes, ByteCount durab
     records += bytes.substr(0, header.size);
     StoreFixed(&records[start], RecordChecksum(chunk, index.end.sector, std::string_view(records).substr(start)));
     bytes.remove_prefix(header.size);
-    index.records.push_back(index.end);
-    index.end = header.After(index.end);
+    index.Extend(header.After(index.end));
   }
   return records;
 }
@@ -89,11 +108,10 @@ std::string DecodeRecords(ChunkId chunk, std::string_view records, RecordPlace f
   }
 }
 
-ReplicaScan ScanReplica(ChunkId chunk, std::string_view file) {
-  ReplicaScan scan;
-  RecordIndex& index = scan.index;
-  for (uint32_t sector = 0; sector * kSectorSize < file.size();) {
-    const std::optional<RecordHeader> header = RecordAt(chunk, file, 0, sector);
+void ReplicaScan::Continue(ChunkId chunk, std::string_view bytes, bool reach_end) {
+  const uint32_t first = sector;
+  while ((sector - first) * kSectorSize + (reach_end ? 1 : kFullRecordSize) <= bytes.size()) {
+    const std::optional<RecordHeader> header = RecordAt(chunk, bytes, first, sector - first);
     if (!header) {
       ++sector;
       continue;
@@ -101,13 +119,27 @@ ReplicaScan ScanReplica(ChunkId chunk, std::string_view file) {
     const RecordPlace next = header->After({.sector = sector});
     if (sector == index.end.sector && header->offset == index.end.offset) {
       index.version = {header->version};
-      index.records.push_back(index.end);
-      index.end = next;
+      index.Extend(next);
     }
-    scan.durable = std::max<ByteCount>(scan.durable, header->durable);
+    durable = std::max<ByteCount>(durable, header->durable);
     sector = next.sector;
   }
+}
+
+ReplicaScan ScanReplica(ChunkId chunk, std::string_view file) {
+  ReplicaScan scan;
+  scan.Continue(chunk, file, true);
   return scan;
+}
+
+std::optional<Contents> GlanceAtReplica(ChunkId chunk, std::string_view tail, uint32_t sector) {
+  for (uint32_t skip = 0; skip * kSectorSize < tail.size(); ++skip) {
+    const std::optional<RecordHeader> header = RecordAt(chunk, tail, sector, skip);
+    if (header && skip * kSectorSize + sizeof *header + header->size == tail.size()) {
+      return Contents{{header->version}, header->After({}).offset};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace tabletop::files

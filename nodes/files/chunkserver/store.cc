@@ -15,8 +15,9 @@ constexpr int64_t kRemovalsAtOnce = 2;
 
 }  // namespace
 
-Store::Store(Env& env, const Settings& settings, const std::vector<std::string>& names, ByteCount free)
-    : settings_(settings), shelf_{env}, free_(free), removing_(env, kRemovalsAtOnce), removals_(env) {
+Store::Store(Env& env, const Settings& settings, const std::vector<std::string>& names, Disk::Space space)
+    : settings_(settings), shelf_{env}, measure_due_(env), removing_(env, kRemovalsAtOnce), removals_(env) {
+  NoteSpace(space);
   for (const std::string& name : names) {
     if (const std::optional<ChunkId> chunk = ParseReplicaName(name)) Add(*chunk, Replica::Origin::kDisk);
     if (name.starts_with(kScratchPrefix)) {
@@ -78,27 +79,37 @@ Task<> Store::Remove(std::string name) {
   }
 }
 
+void Store::NoteSpace(Disk::Space space) {
+  const ByteCount share = std::min(space.capacity / 50, settings_.disk_reserve);
+  space_ = {space.capacity, space.free, std::max(4 * settings_.chunk_size, share)};
+  claimed_ = 0;
+}
+
 bool Store::Claim(ByteCount bytes, Priority priority) {
+  constexpr ByteCount kMostUnmeasured = 16 * kMiB;
   const ByteCount padded = bytes + kSectorSize;
-  if (!HasRoom(settings_, free_, padded, priority)) {
+  if (!space_.HasRoom(padded, priority)) {
     Probe<"files.no-room">(shelf_.env);
     return false;
   }
-  free_ -= padded;
+  space_.free -= padded;
+  claimed_ += padded;
+  if (claimed_ > kMostUnmeasured) measure_due_.Raise();
   return true;
 }
 
-std::vector<ReplicaReport> Store::TakeReports(bool all) {
+std::vector<ReplicaReport> Store::TakeReports(size_t limit) {
   std::vector<ReplicaReport> reports;
-  if (all) {
-    for (const auto& [chunk, replica] : replicas_) reports.push_back(replica->Report());
-  } else {
-    for (const ChunkId chunk : shelf_.changed) {
-      if (const std::shared_ptr<Replica> replica = Find(chunk)) reports.push_back(replica->Report());
-    }
+  auto next = shelf_.changed.begin();
+  for (; next != shelf_.changed.end() && reports.size() < limit; ++next) {
+    if (const std::shared_ptr<Replica> replica = Find(*next)) reports.push_back(replica->Report());
   }
-  shelf_.changed.clear();
+  shelf_.changed.erase(shelf_.changed.begin(), next);
   return reports;
+}
+
+void Store::ReportAllAgain() {
+  for (const auto& [chunk, replica] : replicas_) ReportAgain(chunk);
 }
 
 }  // namespace tabletop::files

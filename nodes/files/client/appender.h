@@ -8,11 +8,13 @@
 namespace tabletop::files {
 
 class Channel;
+struct AppendRecord;
+struct AppendResult;
 
 // Adds to a file of records, alongside any number of others. Calls may overlap; the appender must outlive them.
 class Appender {
  public:
-  Appender(Channel& channel, FileId file) : channel_(channel), file_(file) {}
+  Appender(Channel& channel, std::string path, FileId file) : channel_(channel), path_(std::move(path)), file_(file) {}
 
   // On OK every RecordReader gives `record` whole and exactly once, after all that were acknowledged before this call
   // began. INVALID_ARGUMENT if it is longer than kMaxRecordSize. After any other error it is read once or never, and
@@ -21,8 +23,12 @@ class Appender {
   Task<absl::Status> Append(std::string record);
 
  private:
-  [[maybe_unused]] Channel& channel_;
-  [[maybe_unused]] FileId file_;
+  Task<AppendResult> Offer(Address primary, const AppendRecord& request, Duration timeout);
+
+  Channel& channel_;
+  std::string path_;
+  FileId file_;
+  OpenChunk chunk_;  // None, if the master must be asked.
 };
 
 }  // namespace tabletop::files

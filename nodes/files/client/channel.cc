@@ -3,49 +3,43 @@
 #include <fmt/format.h>
 
 #include "engine/runtime/seam.h"
-#include "nodes/files/client/chunk_messages.h"
 
 namespace tabletop::files {
+namespace {
 
-Channel::Channel(rpc::Endpoint& endpoint, std::vector<std::string> masters, Location location, Settings settings)
-    : endpoint_(endpoint), location_(location), settings_(std::move(settings)), master_(endpoint, std::move(masters)) {}
+// Each takes a lane, and the master remembers only so many.
+constexpr int64_t kEditsAtOnce = 64;
 
-void Channel::Suspect(Address server) {
-  constexpr size_t kMaxSuspects = 32;
-  const Time now = env().Now();
-  std::erase_if(suspicions_, [&](const Suspicion& old) { return old.server == server || old.until <= now; });
-  if (suspicions_.size() == kMaxSuspects) suspicions_.erase(suspicions_.begin());
-  suspicions_.push_back({server, now + settings_.chunkserver_timeout});
-}
+}  // namespace
 
-bool Channel::Suspects(Address server) const {
-  const auto found = std::ranges::find(suspicions_, server, &Suspicion::server);
-  return found != suspicions_.end() && found->until > env().Now();
-}
+Channel::Channel(rpc::Endpoint& endpoint, const std::vector<std::string>& masters, Location location, Settings settings)
+    : endpoint_(endpoint),
+      location_(location),
+      settings_(std::move(settings)),
+      track_record_(endpoint.env(), settings_),
+      master_(endpoint, masters),
+      shadows_(endpoint.env(), masters),
+      editing_(endpoint.env(), kEditsAtOnce) {}
 
-Advice Channel::Advise(Address silent) const {
-  Advice advice{.silent = silent};
-  for (const Suspicion& suspicion : suspicions_) {
-    if (suspicion.until > env().Now()) advice.avoid.push_back(suspicion.server);
+// The tick on a ticket is never raised for a retry: the master may have forgotten that it made the edit.
+Task<absl::StatusOr<Outcome>> Channel::Make(Edit edit) {
+  const Time deadline = Deadline();
+  const Semaphore::Permit turn = co_await editing_.Acquire();
+  if (env().Now() > seen_at_ + settings_.patience) {
+    CO_RETURN_IF_ERROR((co_await CallMaster(ReadTick{}, deadline)).status());
   }
-  return advice;
+  for (Lane lane = TakeLane(); env().Now() < deadline;) {
+    MakeEdit request{{lane.Next(), seen_}, edit, track_record_.Advise()};
+    absl::StatusOr<Outcome> outcome = co_await CallMaster(std::move(request), deadline);
+    if (!outcome.ok() || !outcome->overtaken) co_return outcome;
+    Probe<"files.request-overtaken">(env());
+  }
+  co_return GiveUp(absl::DeadlineExceededError("it ran out of time"));
 }
 
-Duration Channel::Timeout(ByteCount bytes) const {
-  return std::max(TimeAllowed(settings_, bytes), std::min(4 * usual_latency_, settings_.patience / 2));
-}
-
-Duration Channel::Par(ByteCount bytes) const {
-  const Duration transfer = TimeAllowed(settings_, bytes) - TimeAllowed(settings_, 0);
-  return std::max(settings_.chunk_timeout / 20, kLag * brisk_latency_) + transfer;
-}
-
-bool Channel::NoteAppend(ByteCount bytes, Duration latency) {
-  constexpr ByteCount kSmall = 16 * kKiB;
-  NoteLatency(latency);
-  if (latency > Par(bytes)) return false;
-  if (bytes <= kSmall) brisk_latency_ += (latency - brisk_latency_) / 8;
-  return true;
+void Channel::See(Tick tick) {
+  seen_ = std::max(seen_, tick);
+  seen_at_ = env().Now();
 }
 
 bool Channel::MayPass(const absl::Status& status) {
@@ -53,13 +47,47 @@ bool Channel::MayPass(const absl::Status& status) {
          absl::IsAborted(status);
 }
 
-absl::Status Channel::GiveUp(const absl::Status& last) {
-  return absl::UnavailableError(fmt::format("the file master did not finish the request: {}", MessageOf(last)));
+absl::Status Channel::GiveUp(const absl::Status& cause) {
+  return absl::UnavailableError(fmt::format("the file master did not finish the request: {}", MessageOf(cause)));
 }
 
-Task<> Channel::CatchUp(Duration timeout) {
-  Probe<"files.request-overtaken">(env());
-  if (const auto reply = co_await master_.Call(ReadTick{}, timeout); reply.ok()) See(reply->tick);
+Task<absl::StatusOr<AskShadow::Reply>> Channel::CallShadows(AskShadow request, Duration tolerance, Time deadline) {
+  Backoff backoff(env(), 20ms, 500ms);
+  for (Duration timeout = 2 * track_record_.Timeout(0);; timeout = std::min(2 * timeout, settings_.patience / 4)) {
+    auto best = co_await CallEachShadow(request, std::min(tolerance, 2 * settings_.heartbeat), timeout);
+    if (best && best->staleness <= tolerance) co_return *std::move(best);
+    if (env().Now() >= deadline) {
+      co_return absl::UnavailableError(
+          best ? fmt::format("every file master that answers may be over {} out of date", FormatDuration(tolerance))
+               : "no file master answers");
+    }
+    co_await backoff.Pause();
+  }
+}
+
+// Stops at the first that is fresh `enough`. Otherwise the one that knows most is at least as fresh as any other.
+Task<std::optional<AskShadow::Reply>> Channel::CallEachShadow(const AskShadow& request, Duration enough,
+                                                              Duration timeout) {
+  const paxos::Seat first = shadow_ ? *shadow_ : env().random().Below(shadows_.size());
+  std::optional<AskShadow::Reply> best;
+  for (paxos::Seat step = 0; step < shadows_.size() && (!best || best->staleness > enough); ++step) {
+    const paxos::Seat seat = (first + step) % shadows_.size();
+    const Address address = co_await shadows_.Find(seat);
+    if (!address) continue;
+    auto reply = co_await endpoint_.Call(address, request, timeout);
+    if (!reply.ok()) continue;
+    const Duration staleness = std::min(reply->staleness, best ? best->staleness : kForever);
+    if (!best || reply->changes >= best->changes) {
+      best = *std::move(reply);
+      shadow_ = seat;
+    }
+    best->staleness = staleness;
+  }
+  co_return best;
+}
+
+absl::Status About(const std::string& path, const absl::Status& status) {
+  return {status.code(), fmt::format("{}: {}", Quote(path), MessageOf(status))};
 }
 
 }  // namespace tabletop::files

@@ -26,11 +26,18 @@ inline Duration TimeAllowed(const Settings& settings, ByteCount bytes) {
   return settings.chunk_timeout + TimeAtRate(bytes, 20 * kMiB);
 }
 
-// Whether `bytes` may be put on a disk that has `free`. The last two chunks' worth is kept for sealing, which copies a
-// chunk before it frees the original. The two before that are for the high-priority files that recovery writes.
-inline bool HasRoom(const Settings& settings, ByteCount free, ByteCount bytes, Priority priority = Priority::kNormal) {
-  return free >= bytes + (priority == Priority::kHigh ? 2 : 4) * settings.chunk_size;
-}
+struct DiskSpace {
+  ByteCount capacity = 0;
+  ByteCount free = 0;
+  // Kept from writers and repairs. Half is for the high-priority files that recovery writes. The rest is for sealing,
+  // which copies a chunk before it frees the original, and for whatever else shares the file system.
+  ByteCount reserve = 0;
+  TT_FIELDS(capacity, free, reserve);
+
+  bool HasRoom(ByteCount bytes, Priority priority = Priority::kNormal) const {
+    return free >= bytes + (priority == Priority::kHigh ? reserve / 2 : reserve);
+  }
+};
 
 struct AppendResult {
   enum class Verdict { kSynced, kFenced, kFailed, kSilent };
@@ -63,6 +70,27 @@ struct AppendToChunk {
   TT_FIELDS(chunk, offset, chain, timeout, bytes, priority);
 };
 
+// Asks a chunk's primary to add a record. After any verdict but kSynced, that chunk takes no more.
+struct AppendRecord {
+  static constexpr std::string_view kName = "files.AppendRecord";
+  using Reply = AppendResult;
+  ChunkId chunk;
+  Serial serial;
+  std::string bytes;
+  TT_FIELDS(chunk, serial, bytes);
+};
+
+// Asks a chunk's primary how much of it is acknowledged. No seal can cut that off.
+struct ReadTail {
+  static constexpr std::string_view kName = "files.ReadTail";
+  struct Reply {
+    ByteCount length = 0;
+    TT_FIELDS(length);
+  };
+  ChunkId chunk;
+  TT_FIELDS(chunk);
+};
+
 // DATA_LOSS unless the replica is intact there, and covers `expected`.
 struct ReadChunk {
   static constexpr std::string_view kName = "files.ReadChunk";
@@ -81,7 +109,8 @@ struct ReplicaReport {
   ChunkId chunk;
   std::optional<Contents> contents;  // What is intact. Nothing if the file has not been read yet, or cannot be.
   ByteCount durable = 0;             // How much the replica is known to have held once.
-  TT_FIELDS(chunk, contents, durable);
+  bool unread = false;               // It was found at start-up, and its turn has not come.
+  TT_FIELDS(chunk, contents, durable, unread);
 
   ByteCount length() const { return contents ? contents->length : 0; }
   bool corrupt() const { return contents && contents->length < durable; }
@@ -90,20 +119,33 @@ struct ReplicaReport {
 // The heartbeat. A chunkserver takes polls only in order of epoch and sequence, so a late one does nothing.
 struct Poll {
   static constexpr std::string_view kName = "files.Poll";
+  static constexpr size_t kMaxChunks = 2000;  // In each list, either way.
   struct Reply {
     Server server;
-    bool draining = false;
-    ByteCount free = 0;
-    bool complete = false;  // `replicas` are all that it has, and not only those changed since its last reply.
-    std::vector<ReplicaReport> replicas;
-    TT_FIELDS(server, draining, free, complete, replicas);
+    bool stopping = false;
+    bool starting = false;  // Some replicas are still unread.
+    DiskSpace space;
+    std::vector<ReplicaReport> replicas;  // Those that have changed.
+    bool afresh = false;                  // Every replica now counts as changed.
+    bool more = false;                    // Further changes did not fit.
+    TT_FIELDS(server, stopping, starting, space, replicas, afresh, more);
   };
   paxos::Ballot epoch;
   uint64_t sequence = 0;
-  RunId run;  // Whose reply to the last poll the master got, if any. Any other run ignores the rest, and reports all.
+  RunId run;            // That this leader last heard from. Any other ignores the rest, and reports afresh.
+  bool missed = false;  // The last poll got no reply, so any that was sent must be sent again.
   std::vector<ChunkId> discard;
+  std::vector<ChunkId> recheck;  // To be reported, changed or not.
   bool drained = false;
-  TT_FIELDS(epoch, sequence, run, discard, drained);
+  TT_FIELDS(epoch, sequence, run, missed, discard, recheck, drained);
+};
+
+// What a chunkserver would report of one replica. NOT_FOUND if it has none.
+struct FindReplica {
+  static constexpr std::string_view kName = "files.FindReplica";
+  using Reply = ReplicaReport;
+  ChunkId chunk;
+  TT_FIELDS(chunk);
 };
 
 // Refuses the chunk's writer for good, then checks the replica. NOT_FOUND if the chunkserver now has another disk.
@@ -115,7 +157,7 @@ struct FenceChunk {
   TT_FIELDS(disk, chunk);
 };
 
-// Reads the whole replica from the disk, and says what is intact.
+// Reads the whole replica from the disk, no faster than a repair would, and says what is intact.
 struct CheckChunk {
   static constexpr std::string_view kName = "files.CheckChunk";
   using Reply = ReplicaReport;

@@ -26,7 +26,7 @@ namespace tabletop::files {
 // and with OUT_OF_RANGE if it has more than kMaxTreeSize files.
 class Client {
  public:
-  Client(rpc::Endpoint& endpoint, std::vector<std::string> masters, Location location, Settings settings);
+  Client(rpc::Endpoint& endpoint, const std::vector<std::string>& masters, Location location, Settings settings);
   ~Client();
 
   // ALREADY_EXISTS if the path is taken; PERMISSION_DENIED if `writer` is barred. `replicas` is 1 to kMaxCopies.
@@ -62,7 +62,7 @@ class Client {
   Task<absl::StatusOr<size_t>> Undelete(std::string path);
   // As List. Files that were deleted from one path come oldest first.
   Task<absl::StatusOr<std::vector<FileInfo>>> ListTrash(std::string prefix);
-  // Frees at once all that the trash holds of a tree.
+  // Frees at once all that the trash holds of a tree, however large.
   Task<absl::StatusOr<size_t>> Purge(std::string path);
   // Frees single files at once, open ones too, with no stay in the trash. Paths that name nothing are skipped.
   Task<absl::Status> Remove(std::vector<std::string> paths);

@@ -1,22 +1,24 @@
 // Where a file's bytes are, as the master tells its clients.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "nodes/files/client/types.h"
 
 namespace tabletop::files {
 
-// Counts the creations and removals of files. The tick of its creation tells a file from others of the same path.
+// Counts the edits that the master has made to the namespace.
 using Tick = Id<struct TickTag>;
 
-// The chunk that a writer is to fill.
+// The chunk that a writer or a primary is to fill.
 struct OpenChunk {
-  Tick file;
+  FileId file;
   ChunkId id;
+  ByteCount start = 0;        // In its file.
   std::vector<Server> chain;  // Empty if the master has sealed it already.
   Priority priority = Priority::kNormal;
-  TT_FIELDS(file, id, chain, priority);
+  TT_FIELDS(file, id, start, chain, priority);
 };
 
 // A chunkserver that may be able to serve a chunk.
@@ -34,14 +36,18 @@ struct Extent {
   Contents contents;
   std::vector<Source> sources;
   TT_FIELDS(start, chunk, contents, sources);
+
+  ByteCount end() const { return start + contents.length; }
 };
 
 struct Layout {
-  Tick file;
-  ByteCount size = 0;
+  Tick tick;
+  FileId file;
+  FileKind kind = FileKind::kBytes;
+  bool sealed = false;
   std::vector<Extent> extents;  // In order; none is empty.
-  bool exhaustive = false;      // Every chunkserver has just reported, so there are no other sources.
-  TT_FIELDS(file, size, extents, exhaustive);
+  std::optional<Extent> open;   // What follows them. Its first source heads its chain, and its length is not known.
+  TT_FIELDS(tick, file, kind, sealed, extents, open);
 };
 
 }  // namespace tabletop::files

@@ -26,7 +26,7 @@ class Operator {
   Task<absl::Status> Forget(Domain domain);
 
  private:
-  [[maybe_unused]] Channel& channel_;
+  Channel& channel_;
 };
 
 }  // namespace tabletop::files

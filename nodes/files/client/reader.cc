@@ -1,19 +1,17 @@
 #include "nodes/files/client/reader.h"
 
-#include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "engine/runtime/seam.h"
-#include "nodes/files/client/channel.h"
 #include "nodes/files/client/chunk_messages.h"
+#include "nodes/files/client/hedged_read.h"
 
 namespace tabletop::files {
 
-Reader::Reader(Channel& channel, std::string path, Layout layout)
-    : channel_(channel), path_(std::move(path)), layout_(std::make_shared<Layout>(std::move(layout))) {}
+Reader::Reader(Channel& channel, std::string path, Layout layout, std::optional<Duration> tolerance)
+    : channel_(channel), path_(std::move(path)), layout_(std::move(layout)), tolerance_(tolerance) {}
 
 Task<absl::StatusOr<std::string>> Reader::Read(ByteCount offset, ByteCount length) {
   if (offset > size() || length > size() - offset) {
@@ -22,110 +20,122 @@ Task<absl::StatusOr<std::string>> Reader::Read(ByteCount offset, ByteCount lengt
   }
   std::string bytes;
   for (const ByteCount end = offset + length; offset < end;) {
-    const auto& extents = layout_->extents;
-    const size_t index = std::ranges::upper_bound(extents, offset, {}, &Extent::start) - extents.begin() - 1;
-    const ByteCount within = offset - extents[index].start;
-    const ByteCount wanted = std::min({end - offset, extents[index].contents.length - within, kMaxPiece});
-    CO_ASSIGN_OR_RETURN(std::string piece, co_await ReadExtent(index, within, wanted));
+    const size_t index = ExtentAt(offset);
+    const Extent& extent = layout_.extents[index];
+    const ByteCount wanted = std::min(std::min(end, extent.end()) - offset, kMaxPiece);
+    CO_ASSIGN_OR_RETURN(std::string piece, co_await ReadExtent(index, offset - extent.start, wanted));
     bytes.empty() ? bytes = std::move(piece) : bytes += piece;
     offset += wanted;
   }
   co_return bytes;
 }
 
+size_t Reader::ExtentAt(ByteCount offset) const {
+  return std::ranges::upper_bound(layout_.extents, offset, {}, &Extent::start) - layout_.extents.begin() - 1;
+}
+
 Task<absl::StatusOr<std::string>> Reader::ReadExtent(size_t index, ByteCount offset, ByteCount length) {
+  Env& env = channel_.env();
+  Extent& extent = layout_.extents[index];
   const Time deadline = channel_.Deadline();
-  const Time believe_loss_at = channel_.env().Now() + 4 * channel_.settings().chunk_timeout;
-  Backoff backoff(channel_.env(), 10ms, 500ms);
-  Duration timeout = channel_.Timeout(length);
+  const Time believe_loss_at = env.Now() + 4 * channel_.settings().chunk_timeout;
+  Backoff backoff(env, 10ms, 500ms);
+  Duration timeout = channel_.track_record().Timeout(length);
+  bool exhaustive = false;
   if (const auto known = given_up_.find(index); known != given_up_.end()) {
-    CO_RETURN_IF_ERROR(co_await Refresh(known->second == Trouble::kRefused, channel_.env().Now() + timeout));
+    CO_ASSIGN_OR_RETURN(exhaustive, co_await Relocate(extent, known->second == Trouble::kRefused, env.Now() + timeout));
   }
-  for (bool refreshed = false;; refreshed = true) {
-    const std::shared_ptr<Layout> layout = layout_;
-    Extent& extent = layout->extents[index];
-    absl::StatusOr<std::string> bytes = co_await TrySources(extent, offset, length, timeout);
+  for (bool relocated = false;; relocated = true) {
+    absl::StatusOr<std::string> bytes = co_await HedgedRead(channel_, extent, offset, length, timeout);
     if (bytes.ok()) {
       given_up_.erase(index);
       co_return bytes;
     }
 
-    // Repair may be moving the chunk, so loss is believed only once an exhaustive layout has had time to show that.
+    // Repair may be moving the chunk, so loss is believed only once an exhaustive answer has had time to show that.
     const bool refused = absl::IsDataLoss(bytes.status());
     const auto known = given_up_.find(index);
     const bool known_lost = known != given_up_.end() && known->second == Trouble::kLost;
-    const bool lost = known_lost || (refused && layout->exhaustive);
+    const bool lost = known_lost || (refused && exhaustive);
     const bool nothing_new = known != given_up_.end() && lost == known_lost;
-    if (nothing_new || (refreshed && channel_.env().Now() >= (lost ? believe_loss_at : deadline))) {
+    if (nothing_new || (relocated && env.Now() >= (lost ? believe_loss_at : deadline))) {
       given_up_[index] = lost ? Trouble::kLost : refused ? Trouble::kRefused : Trouble::kOutOfReach;
       co_return Unreadable(extent, lost);
     }
     if (absl::IsDeadlineExceeded(bytes.status())) timeout = std::min(2 * timeout, channel_.settings().patience / 4);
-    co_await backoff.Pause();
-    if (layout == layout_) CO_RETURN_IF_ERROR(co_await Refresh(refused, channel_.env().Now() + timeout));
+    if (relocated) co_await backoff.Pause();
+    // At first it is far likelier that the chunk has only moved, and that costs the master no polls.
+    CO_ASSIGN_OR_RETURN(exhaustive, co_await Relocate(extent, refused && relocated, env.Now() + timeout));
   }
 }
 
-// Asks each source once, best first. The error is DATA_LOSS only if that is what they all said.
-Task<absl::StatusOr<std::string>> Reader::TrySources(Extent& extent, ByteCount offset, ByteCount length,
-                                                     Duration timeout) {
-  const auto rank = [&](const Source* source) {
-    const Location& here = channel_.location();
-    const Location& there = source->location;
-    return std::tuple(source->doubtful + channel_.Suspects(source->address), there.machine != here.machine,
-                      there.rack != here.rack, there.pdu != here.pdu,
-                      Mix(extent.chunk.value, source->address.value));  // Spreads far readers over the replicas.
-  };
-  absl::InlinedVector<Source*, 2 * kCopies> untried;
-  for (Source& source : extent.sources) untried.push_back(&source);
-
-  absl::Status failure(absl::StatusCode::kDataLoss, "");
-  while (!untried.empty()) {
-    auto* const best = Nudged<"files.read-any-replica">() ? &channel_.env().random().Pick(untried)
-                                                          : std::ranges::min_element(untried, {}, rank);
-    Source& source = **best;
-    untried.erase(best);
-    const Time start = channel_.env().Now();
-    auto reply = co_await channel_.endpoint().Call(source.address,
-                                                   ReadChunk{extent.chunk, extent.contents, offset, length}, timeout);
-    if (reply.ok() && (reply->bytes.size() == length || Planted<"stale-replica-counted-live">())) {
-      channel_.NoteLatency(channel_.env().Now() - start);
-      source.doubtful = false;
-      co_return std::move(reply->bytes);
-    }
-    if (absl::IsDataLoss(reply.status())) {
-      Probe<"files.read-refused">(channel_.env());
-      source.doubtful = true;
-    } else {
-      channel_.Suspect(source.address);
-      if (!absl::IsDeadlineExceeded(failure)) failure = reply.ok() ? absl::InternalError("short read") : reply.status();
-    }
-  }
-  co_return failure;
-}
-
-// It is no failure if no master answers: the old sources may still come back.
-Task<absl::Status> Reader::Refresh(bool fears_loss, Time deadline) {
+// Gives whether the sources are now exhaustive. It is no failure if no master answers: the old ones may come back.
+Task<absl::StatusOr<bool>> Reader::Relocate(Extent& extent, bool fears_loss, Time deadline) {
   Probe<"files.locations-refreshed">(channel_.env());
-  absl::StatusOr<Layout> layout = co_await channel_.CallMaster(LocateFile{path_, fears_loss}, deadline);
-  if (absl::IsUnavailable(layout.status())) {
-    layout_->exhaustive = false;
-  } else if (layout.ok() && layout->file == layout_->file) {
-    layout_ = std::make_shared<Layout>(*std::move(layout));
-  } else if (layout.ok() || absl::IsNotFound(layout.status()) || absl::IsFailedPrecondition(layout.status())) {
-    // A sealed file never opens again, so an open one of this path is another.
+  auto reply = co_await channel_.Ask(LocateChunk{extent.chunk, fears_loss}, tolerance_, deadline);
+  if (absl::IsUnavailable(reply.status())) co_return false;
+  if (absl::IsNotFound(reply.status())) {
     co_return absl::NotFoundError(fmt::format("{} was removed while it was being read", Quote(path_)));
-  } else {
-    co_return layout.status();
+  }
+  CO_RETURN_IF_ERROR(reply.status());
+  extent.sources = std::move(reply->value.sources);
+  co_return reply->value.exhaustive;
+}
+
+absl::Status Reader::Unreadable(const Extent& extent, bool lost) const {
+  const std::string chunk =
+      fmt::format("chunk {} of {} (bytes {} to {})", extent.chunk.value, Quote(path_), extent.start, extent.end());
+  if (lost) return absl::DataLossError(chunk + " has no intact replica left");
+  return absl::UnavailableError(chunk + " has no intact replica on any chunkserver that answers");
+}
+
+// The master knows the sealed chunks, and only the primary knows how much of the open one is acknowledged. If it will
+// not say, sealing the chunk settles that.
+Task<absl::Status> Reader::Grow() {
+  const Time deadline = channel_.Deadline();
+  const ByteCount known = size();
+  for (Backoff backoff(channel_.env(), 2ms, 300ms); !layout_.sealed; co_await backoff.Pause()) {
+    const LocateFile request{path_, layout_.file, layout_.extents.empty() ? 0 : layout_.extents.back().start};
+    CO_ASSIGN_OR_RETURN(Dated<Layout> latest, co_await channel_.Ask(request, tolerance_, deadline));
+    for (Extent& extent : latest.value.extents) Adopt(std::move(extent));
+    layout_.sealed = latest.value.sealed;
+    std::optional<Extent>& open = latest.value.open;
+    if (size() > known || !open) break;
+
+    if (const absl::StatusOr<ByteCount> length = co_await AskPrimary(*open); length.ok()) {
+      open->contents = {kFirstVersion, *length};
+      Adopt(*std::move(open));
+      break;
+    }
+    if (channel_.env().Now() >= deadline) {
+      co_return About(path_, absl::UnavailableError("no primary will say where the records end"));
+    }
+    if (!tolerance_) {
+      const auto revoked = co_await channel_.CallMaster(RevokeLease{open->chunk}, deadline);
+      if (!revoked.ok()) co_return About(path_, revoked.status());
+    }
   }
   co_return absl::OkStatus();
 }
 
-absl::Status Reader::Unreadable(const Extent& extent, bool lost) const {
-  const std::string chunk = fmt::format("chunk {} of {} (bytes {} to {})", extent.chunk.value, Quote(path_),
-                                        extent.start, extent.start + extent.contents.length);
-  if (lost) return absl::DataLossError(chunk + " has no intact replica left");
-  return absl::UnavailableError(chunk + " has no intact replica on any chunkserver that answers");
+Task<absl::StatusOr<ByteCount>> Reader::AskPrimary(const Extent& open) {
+  const Address primary = open.sources.front().address;
+  const Duration timeout = 2 * channel_.track_record().Timeout(0);
+  auto reply = co_await channel_.endpoint().Call(primary, ReadTail{open.chunk}, timeout);
+  if (absl::IsDeadlineExceeded(reply.status())) {
+    reply = co_await channel_.endpoint().Call(primary, ReadTail{open.chunk}, 2 * timeout);
+  }
+  CO_RETURN_IF_ERROR(reply.status());
+  co_return reply->length;
+}
+
+// One shadow may know less than another has told.
+void Reader::Adopt(Extent extent) {
+  std::vector<Extent>& extents = layout_.extents;
+  if (extent.end() <= size()) return;
+  if (!extents.empty() && extents.back().chunk == extent.chunk) extents.pop_back();
+  TT_CHECK(extent.start == size());
+  extents.push_back(std::move(extent));
 }
 
 }  // namespace tabletop::files

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -12,9 +13,21 @@ namespace tabletop::files {
 // same order. Make one call at a time.
 class RecordReader {
  public:
+  explicit RecordReader(Reader file) : file_(std::move(file)) {}
+
   // The next record, or nothing if it has given all that were acknowledged before this call began. Call it again later
   // for more. It fails as Reader::Read does, and can be called again after that too.
   Task<absl::StatusOr<std::optional<std::string>>> Next();
+
+ private:
+  absl::StatusOr<std::optional<std::string>> TakeBuffered();
+  Task<absl::Status> Fill();
+
+  Reader file_;
+  ByteCount offset_ = 0;  // Of the first byte that has not been buffered.
+  std::string buffer_;    // From one chunk.
+  size_t taken_ = 0;
+  std::map<LaneId, uint64_t> given_;  // The last number in each lane.
 };
 
 }  // namespace tabletop::files

@@ -38,6 +38,10 @@ void Settings::Randomize(Random& random) {
   repair_rate = random.Pick(std::array{2 * kMiB, repair_rate});
   scrub_interval = random.Pick(std::array<Duration, 2>{8s, 20s});
   drain_timeout = random.Pick(std::array<Duration, 2>{2s, drain_timeout});
+  trash_period = random.Pick(std::array<Duration, 3>{3s, 20s, trash_period});
+  primary_lease = random.Pick(std::array<Duration, 3>{1s, 5s, primary_lease});
+  chunkserver_expiry = random.Pick(std::array<Duration, 2>{8s, chunkserver_expiry});
+  balance_tolerance = random.Pick(std::array{balance_tolerance, 1.0});
 }
 
 }  // namespace tabletop::files

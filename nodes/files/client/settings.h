@@ -35,7 +35,7 @@ struct Settings {
   // The most that is kept free on a large disk.
   ByteCount disk_reserve = kGiB;
   Duration scrub_interval = 5min;
-  ByteCount scrub_rate = 16 * kMiB;  // A second.
+  ByteCount scrub_rate = 2 * kMiB;  // A second.
   Duration drain_timeout = 1min;
 
   std::vector<Setting> List();

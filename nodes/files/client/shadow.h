@@ -8,14 +8,6 @@
 
 namespace tabletop::files {
 
-// An answer that reflects every change to the namespace that was acknowledged more than `staleness` before the call
-// began. That is kForever if no master that answered has been level with a leader since it started.
-template <typename T>
-struct Dated {
-  T value;
-  Duration staleness{};
-};
-
 // Read-only service from any one master, which needs no leader. The namespace may be out of date; a file's bytes are
 // never wrong. While there is a leader, staleness is usually under `Settings::heartbeat`.
 //
@@ -31,8 +23,8 @@ class Shadow {
   Task<absl::StatusOr<Dated<std::unique_ptr<RecordReader>>>> OpenRecords(std::string path);
 
  private:
-  [[maybe_unused]] Channel& channel_;
-  [[maybe_unused]] Duration tolerance_;
+  Channel& channel_;
+  Duration tolerance_;
 };
 
 }  // namespace tabletop::files

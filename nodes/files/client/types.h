@@ -37,6 +37,16 @@ using DiskId = Id<struct DiskTag>;
 // One run of a chunkserver's process.
 using RunId = Id<struct RunTag>;
 
+// A series of calls that one client makes one after another. Its id is random.
+using LaneId = Id<struct LaneTag>;
+
+// Tells a call from every other, and is the same in each retry.
+struct Serial {
+  LaneId lane;
+  uint64_t number = 0;
+  TT_FIELDS(lane, number);
+};
+
 // Among chunks with equally many copies, those of a high-priority file are repaired first.
 enum class Priority { kNormal, kHigh };
 
@@ -54,6 +64,14 @@ struct FileInfo {
   size_t replicas = kCopies;
   Duration time_left{};  // Of a file in the trash: about how much longer it is kept.
   TT_FIELDS(path, writer, sealed, size, kind, replicas, time_left);
+};
+
+// A shadow's answer. It reflects every change to the namespace that was acknowledged more than `staleness` before the
+// call began. That is kForever if no master that answered has been level with a leader since it started.
+template <typename T>
+struct Dated {
+  T value;
+  Duration staleness{};
 };
 
 // A machine, rack or PDU.

@@ -11,10 +11,17 @@
 
 namespace tabletop::files {
 
-struct StartFile {
-  CreateFile request;
-  std::vector<Server> chain;
-  TT_FIELDS(request, chain);
+// Of log entries and of the snapshot.
+inline constexpr uint32_t kMasterFormat = 1;
+
+// A client's edit, with what the leader has decided for it.
+struct Amend {
+  Ticket ticket;
+  Edit edit;
+  std::vector<Server> chain;  // For a new file of bytes.
+  Duration trash_period{};    // For a deletion.
+  bool answering = false;     // For a domain that is to be forgotten: some chunkserver in it is.
+  TT_FIELDS(ticket, edit, chain, trash_period, answering);
 };
 
 struct ExtendFile {
@@ -23,25 +30,48 @@ struct ExtendFile {
   TT_FIELDS(place, chain);
 };
 
-// Ends an open chunk without its writer. It does nothing to one that is sealed already.
+// Gives a file of records an open chunk, unless it has one.
+struct ExtendRecords {
+  FileId file;
+  std::vector<Server> chain;
+  TT_FIELDS(file, chain);
+};
+
+// Does nothing to a chunk that is sealed already.
 struct EndChunk {
   ChunkId chunk;
   Contents contents;
   TT_FIELDS(chunk, contents);
 };
 
-// Stored by position, so it may grow only at the end. Empty changes nothing, and shows that its proposer still leads.
-using Command =
-    std::variant<Empty, StartFile, ExtendFile, EndChunk, CloseFile, SealFile, RemoveFiles, BarWriter, Hello>;
-
-struct Outcome {
-  absl::StatusCode code = absl::StatusCode::kOk;
-  std::string message;
-  OpenChunk chunk;  // The last chunk of the file that was started, extended or sealed.
-  TT_FIELDS(code, message, chunk);
+// So much time has passed on the leader's monotonic clock.
+struct AgeTrash {
+  Duration by{};
+  TT_FIELDS(by);
 };
 
+struct ForgetChunkserver {
+  Address address;
+  TT_FIELDS(address);
+};
+
+// Stored by position, so it may grow only at the end. Empty changes nothing, and shows that its proposer still leads.
+using Command = std::variant<Empty, Amend, ExtendFile, ExtendRecords, EndChunk, CloseFile, BarWriter, AgeTrash, Hello,
+                             ForgetChunkserver>;
+
+// A log entry or a snapshot, which can be refused before it is looked into.
+struct Envelope {
+  uint32_t format = kMasterFormat;
+  std::string body;
+  TT_FIELDS(format, body);
+};
+
+template <typename T>
+std::string Enclose(const T& body) {
+  return Encode(Envelope{.body = Encode(body)});
+}
+
 // Has a command chosen and applied.
-using Commit = std::function<Task<absl::StatusOr<OpenChunk>>(Command)>;
+using Commit = std::function<Task<absl::StatusOr<Outcome>>(Command)>;
 
 }  // namespace tabletop::files

@@ -12,8 +12,8 @@ using Need = Diagnosis::Need;
 size_t CountWith(Holders holders, Fitness fitness) { return std::ranges::count(holders, fitness, &Holder::fitness); }
 
 // Of the replicas that would be kept, once any surplus is trimmed.
-Spread KeptSpread(const Placement& placement, Servers healthy) {
-  return healthy.size() <= kCopies ? placement.SpreadOf(healthy) : placement.SpreadOf(placement.Choose(healthy));
+Spread KeptSpread(const Placement& placement, Servers healthy, size_t wanted) {
+  return healthy.size() <= wanted ? placement.SpreadOf(healthy) : placement.SpreadOf(placement.Choose(healthy, wanted));
 }
 
 }  // namespace
@@ -26,39 +26,54 @@ std::vector<Server> ServersWith(Holders holders, Fitness fitness) {
   return servers;
 }
 
-Diagnosis DiagnoseSealed(const Placement& placement, Holders holders, const Prospects& prospects) {
+Prospects::Prospects(const Placement& placement, std::vector<Server> servers) : servers_(std::move(servers)) {
+  const std::vector<Server> widest = placement.Choose(servers_, kMaxCopies);
+  for (size_t count = 1; count <= widest.size(); ++count)
+    best_.push_back(placement.SpreadOf(Servers(widest).first(count)));
+}
+
+Diagnosis DiagnoseSealed(const Placement& placement, Holders holders, size_t wanted, const Prospects& prospects) {
   const std::vector<Server> healthy = ServersWith(holders, Fitness::kHealthy);
   const size_t leaving = CountWith(holders, Fitness::kLeaving);
   const size_t stale = CountWith(holders, Fitness::kStale);
   const size_t copies = healthy.size() + leaving;
+  const auto needs = [&](Need need, bool can_wait = false) {
+    return Diagnosis{need, can_wait, copies, healthy.size() < wanted};
+  };
 
-  if (healthy.size() < kCopies) {
+  if (healthy.size() < wanted) {
     const auto is_new = [&](const Server& server) { return !Includes(healthy, server.address); };
-    if (copies == 0 || std::ranges::none_of(prospects.servers, is_new)) return {Need::kNothing, copies};
-    return {Need::kCopy, copies, copies >= 2 && leaving + stale == 0};
+    if (copies == 0 || std::ranges::none_of(prospects.servers(), is_new)) return needs(Need::kNothing);
+    return needs(Need::kCopy, copies >= 2 && leaving + stale == 0);
   }
-  if (KeptSpread(placement, healthy) < prospects.best && !Planted<"repair-collapses-into-one-rack">()) {
-    return {Need::kCopy, copies, true};
+  if (KeptSpread(placement, healthy, wanted) < prospects.BestFor(wanted) &&
+      !Planted<"repair-collapses-into-one-rack">()) {
+    return needs(Need::kCopy, true);
   }
-  if (healthy.size() + stale > kCopies) return {Need::kTrim, copies};
-  if (CountWith(holders, Fitness::kUnknown) > 0) return {Need::kTrim, copies, true};
-  return {Need::kNothing, copies};
+  if (healthy.size() + stale > wanted) return needs(Need::kTrim);
+  return needs(CountWith(holders, Fitness::kUnknown) > 0 ? Need::kTrim : Need::kNothing, true);
 }
 
-Diagnosis DiagnoseOpen(const Placement& placement, Holders chain, const Prospects& prospects) {
+Diagnosis DiagnoseOpen(const Placement& placement, Holders chain, size_t wanted, const Prospects& prospects) {
   const std::vector<Server> healthy = ServersWith(chain, Fitness::kHealthy);
-  const size_t copies = healthy.size() + CountWith(chain, Fitness::kLeaving);
-  const size_t witnesses = copies + CountWith(chain, Fitness::kUnknown);
-  if (witnesses < kCopies) return {witnesses >= 2 ? Need::kSeal : Need::kNothing, copies};
-  if (copies < kCopies) return {Need::kSeal, copies, healthy.size() == copies};  // Only sealing shows what is left.
-  if (prospects.servers.size() < kCopies) return {Need::kNothing, copies};  // The writer would find nowhere better.
-  if (healthy.size() < kCopies) return {Need::kSeal, copies};
-  return {placement.SpreadOf(healthy) < prospects.best ? Need::kSeal : Need::kNothing, copies, true};
+  const size_t current = healthy.size() + CountWith(chain, Fitness::kLeaving);
+  const size_t witnesses = current + CountWith(chain, Fitness::kUnknown);
+  const auto needs = [&](Need need, bool can_wait = false) {
+    return Diagnosis{need, can_wait, witnesses, healthy.size() < chain.size()};
+  };
+
+  if (witnesses < chain.size()) return needs(witnesses >= 2 ? Need::kSeal : Need::kNothing);
+  if (current < chain.size()) return needs(Need::kSeal, healthy.size() == current);  // Only sealing shows what is left.
+  if (prospects.servers().size() < kCopies) return needs(Need::kNothing);  // The writer would find nowhere better.
+  if (healthy.size() < chain.size()) return needs(Need::kSeal);
+  const bool could_be_wider = placement.SpreadOf(healthy) < prospects.BestFor(std::max(wanted, kCopies));
+  return needs(could_be_wider ? Need::kSeal : Need::kNothing, true);
 }
 
-std::optional<Server> ChooseTarget(const Placement& placement, Holders holders, Servers candidates, Random& random) {
+std::optional<Server> ChooseTarget(const Placement& placement, Holders holders, size_t wanted, Servers candidates,
+                                   const Pick& pick) {
   std::vector<Server> counted = ServersWith(holders, Fitness::kHealthy);
-  const bool only_for_spread = counted.size() >= kCopies;
+  const bool only_for_spread = counted.size() >= wanted;
   if (Planted<"repair-collapses-into-one-rack">()) {
     for (const Fitness departing : {Fitness::kLeaving, Fitness::kAway}) {
       for (const Server& server : ServersWith(holders, departing)) counted.push_back(server);
@@ -70,10 +85,10 @@ std::optional<Server> ChooseTarget(const Placement& placement, Holders holders, 
   // A copy over an unfit replica saves trimming that, and costs nothing if it turns out to be current.
   const auto unfit =
       std::ranges::find_if(holders, [&](const Holder& old) { return Includes(best, old.server.address); });
-  const Server target = unfit == holders.end() ? random.Pick(best) : unfit->server;
-  const Spread before = KeptSpread(placement, counted);
+  const Server target = unfit == holders.end() ? pick(best) : unfit->server;
+  const Spread before = KeptSpread(placement, counted, wanted);
   counted.push_back(target);
-  if (only_for_spread && KeptSpread(placement, counted) <= before) return std::nullopt;
+  if (only_for_spread && KeptSpread(placement, counted, wanted) <= before) return std::nullopt;
   return target;
 }
 

@@ -6,6 +6,13 @@
 #include "nodes/files/client/events.h"
 
 namespace tabletop::files {
+namespace {
+
+std::vector<ChunkId> FirstPage(const std::set<ChunkId>& chunks) {
+  return {chunks.begin(), std::ranges::next(chunks.begin(), Poll::kMaxChunks, chunks.end())};
+}
+
+}  // namespace
 
 Fleet::Fleet(rpc::Endpoint& endpoint, paxos::Ballot epoch, const Settings& settings, Holdings& holdings, Agenda& agenda)
     : endpoint_(endpoint),
@@ -14,13 +21,27 @@ Fleet::Fleet(rpc::Endpoint& endpoint, paxos::Ballot epoch, const Settings& setti
       settings_(settings),
       holdings_(holdings),
       agenda_(agenda),
-      polled_(env_) {}
+      polled_(env_),
+      standing_changed_(env_) {}
 
-void Fleet::Greet(Address address) {
+void Fleet::Greet(Address address, Location location) {
   Watch& watch = watches_.try_emplace(address, env_).first->second;
   watch.member.server.address = address;
+  watch.member.server.location = location;
   watch.polling.Cancel();
   watch.polling.Spawn(KeepPolling(watch));
+}
+
+void Fleet::OrderDrain(Address address, bool drain) {
+  if (std::exchange(watches_.at(address).member.ordered_to_drain, drain) != drain) agenda_.AddEverything();
+}
+
+void Fleet::Forget(Address address) {
+  watches_.erase(address);
+  holdings_.EraseAll(address);
+  agenda_.AddEverything();
+  polled_.NotifyAll();
+  standing_changed_.NotifyAll();
 }
 
 const Fleet::Member* Fleet::Find(Address address) const {
@@ -36,10 +57,40 @@ std::vector<Server> Fleet::Select(const std::function<bool(const Member&)>& want
   return servers;
 }
 
+double Fleet::UseOf(Address address, double extra) const {
+  const ByteCount stored = holdings_.BytesOn(address);
+  return (static_cast<double>(stored) + extra) / static_cast<double>(stored + at(address).space.free + 1);
+}
+
+void Fleet::NoteAllocation(Address address, ByteCount bytes) {
+  Watch& watch = watches_.at(address);
+  watch.allocated = RecentlyAllocated(watch) + static_cast<double>(bytes);
+  watch.allocated_at = env_.Now();
+}
+
+// By the time that an allocation has faded, reports show what became of it.
+double Fleet::RecentlyAllocated(const Watch& watch) const {
+  constexpr double kLongAgo = 20;
+  const double age = Seconds(env_.Now() - watch.allocated_at) / Seconds(2 * settings_.heartbeat);
+  return watch.allocated == 0 || age > kLongAgo ? 0 : watch.allocated * StableExp(-age);
+}
+
+Pick Fleet::PickLighter() const {
+  return [this](Servers servers) {
+    const auto burden = [this](const Server& server) {
+      return UseOf(server.address, RecentlyAllocated(watches_.at(server.address)));
+    };
+    const Server& first = env_.random().Pick(servers);
+    const Server& second = env_.random().Pick(servers);
+    return burden(second) < burden(first) ? second : first;
+  };
+}
+
 Task<> Fleet::Refresh(std::vector<Server> servers, Time since, Time deadline) {
+  std::erase_if(servers, [this](const Server& server) { return !watches_.contains(server.address); });
   for (const Server& server : servers) Hurry(watches_.at(server.address), since);
   for (const Server& server : servers) {
-    for (const Watch& watch = watches_.at(server.address); watch.checked < since;) {
+    while (watches_.contains(server.address) && watches_.at(server.address).checked < since) {
       if (!co_await polled_.Next(deadline)) co_return;
     }
   }
@@ -47,23 +98,43 @@ Task<> Fleet::Refresh(std::vector<Server> servers, Time since, Time deadline) {
 
 Task<bool> Fleet::RefreshAll(Time since, Time deadline) {
   co_await Refresh(Select([](const Member&) { return true; }), since, deadline);
-  co_return std::ranges::all_of(
-      watches_, [&](const auto& entry) { return entry.second.checked >= since && entry.second.member.answers(); });
+  co_return std::ranges::all_of(watches_, [&](const auto& entry) {
+    const Watch& watch = entry.second;
+    return watch.checked >= since && watch.reported && watch.member.answers();
+  });
 }
 
 Task<> Fleet::Settle() {
-  for (const auto& [address, watch] : watches_) {
-    while (!watch.member.heard() && !watch.member.dead) co_await polled_.Next();
+  for (auto next = watches_.begin(); next != watches_.end();) {
+    if (next->second.reported || next->second.member.dead) {
+      ++next;
+    } else {
+      const Address awaited = next->first;
+      co_await polled_.Next();
+      next = watches_.lower_bound(awaited);
+    }
   }
 }
 
 // Only reports change the holdings: they come in order, which a late reply to this call would not.
 Task<absl::Status> Fleet::Copy(Server target, CopyChunk order, Duration timeout) {
-  order.run = at(target.address).server.run;
+  absl::Status outcome = absl::UnavailableError("the chunkserver has died or restarted");
+  if (!watches_.contains(target.address)) co_return outcome;
+  order.run = target.run = at(target.address).server.run;
   order.epoch = epoch_;
-  CO_RETURN_IF_ERROR((co_await endpoint_.Call(target.address, order, timeout)).status());
-  co_await Refresh({target}, env_.Now(), env_.Now() + timeout);
-  co_return absl::OkStatus();
+  co_await Race(env_, Send(target.address, order, timeout, outcome), AwaitEndOf(target));
+  if (outcome.ok()) co_await Refresh({target}, env_.Now(), env_.Now() + timeout);
+  co_return outcome;
+}
+
+Task<> Fleet::Send(Address target, const CopyChunk& order, Duration timeout, absl::Status& outcome) {
+  outcome = (co_await endpoint_.Call(target, order, timeout)).status();
+}
+
+Task<> Fleet::AwaitEndOf(Server run) {
+  do {
+    co_await standing_changed_.Next();
+  } while (watches_.contains(run.address) && !at(run.address).dead && at(run.address).server.run == run.run);
 }
 
 void Fleet::Discard(Address address, ChunkId chunk) {
@@ -82,23 +153,22 @@ void Fleet::Hurry(Watch& watch, Time since) {
 }
 
 Task<> Fleet::KeepPolling(Watch& watch) {
+  const Duration gap = settings_.heartbeat;
   const Duration shortest = settings_.chunk_timeout;
-  const Duration longest = std::max(shortest, settings_.heartbeat);
+  const Duration longest = std::max(shortest, gap);
   Duration timeout = shortest;
-  Duration gap = settings_.heartbeat;
   while (true) {
     const Time sent = env_.Now();
     const Poll poll = NextPoll(watch);
     const absl::StatusOr<Poll::Reply> reply = co_await endpoint_.Call(watch.member.server.address, poll, timeout);
     Time next = sent + timeout;
     if (reply.ok()) {
-      // A chunkserver that has just started is still reading its replicas, and soon has more to tell.
-      const auto unread = [](const ReplicaReport& report) { return !report.contents; };
-      const bool starting = reply->complete && std::ranges::any_of(reply->replicas, unread);
-      gap = std::min(starting ? shortest : 2 * gap, settings_.heartbeat);
-      next = sent + env_.random().Between(gap - gap / 8, gap + gap / 8);
+      next =
+          poll.discard.size() == Poll::kMaxChunks ? sent : sent + env_.random().Between(gap - gap / 8, gap + gap / 8);
       timeout = std::clamp(4 * (env_.Now() - sent), shortest, longest);
-      Absorb(watch, poll, *reply);
+      AbsorbReports(watch, poll, *reply);
+      Absorb(watch, *reply);
+      if (reply->more) continue;
     } else {
       timeout = std::min(2 * timeout, longest);
       NoteSilence(watch.member);
@@ -109,50 +179,71 @@ Task<> Fleet::KeepPolling(Watch& watch) {
   }
 }
 
+// After a silence, what was surplus may be a chunk's last copy. So such orders are made afresh from new reports.
 Poll Fleet::NextPoll(Watch& watch) {
-  Poll poll{.epoch = epoch_, .sequence = ++polls_};
-  if (std::exchange(watch.in_step, false)) {
-    poll.run = watch.member.server.run;
-    poll.discard.assign(watch.member.discards.begin(), watch.member.discards.end());
-    poll.drained = watch.released;
-  }
-  return poll;
+  Member& member = watch.member;
+  const bool missed = !std::exchange(watch.in_step, false);
+  if (missed) member.rechecks.merge(std::exchange(member.discards, {}));
+  return {.epoch = epoch_,
+          .sequence = ++polls_,
+          .run = member.server.run,
+          .missed = missed,
+          .discard = FirstPage(member.discards),
+          .recheck = FirstPage(member.rechecks),
+          .drained = watch.released && !missed};
 }
 
-void Fleet::Absorb(Watch& watch, const Poll& poll, const Poll::Reply& reply) {
+void Fleet::Absorb(Watch& watch, const Poll::Reply& reply) {
   Member& member = watch.member;
   const Address address = member.server.address;
-  const auto standing = [&] { return std::tuple(member.server.run, member.dead, member.draining, member.has_room); };
+  const auto standing = [&] { return std::tuple(member.server.run, member.dead, member.stopping, member.has_room); };
   const auto before = standing();
   if (member.dead) env_.Emit(ChunkserverBack{address});
   if (reply.server.run != member.server.run) watch.released = false;
   watch.in_step = true;
   member.server = reply.server;
   member.server.address = address;
-  member.draining = reply.draining;
-  member.free = reply.free;
-  member.has_room = HasRoom(settings_, reply.free, settings_.chunk_size);
+  member.stopping = reply.stopping;
+  member.starting = reply.starting || reply.more;
+  member.space = reply.space;
+  member.has_room = reply.space.HasRoom(settings_.chunk_size);
   member.silent_since.reset();
   member.dead = false;
-  if (standing() != before) agenda_.AddEverything();
+  if (standing() == before) return;
+  agenda_.AddEverything();
+  standing_changed_.NotifyAll();
+}
 
-  // No earlier poll can take effect now, so a complete report is the whole truth, and orders are made afresh from it.
-  if (reply.complete) {
+// A fresh report comes in pages. Until the last, what the same disk held before still counts.
+void Fleet::AbsorbReports(Watch& watch, const Poll& poll, const Poll::Reply& reply) {
+  Member& member = watch.member;
+  const Address address = member.server.address;
+  if (reply.afresh) {
     member.discards.clear();
-    holdings_.EraseAll(address);
+    member.rechecks.clear();
+    if (reply.server.disk != member.server.disk) holdings_.EraseAll(address);
+    watch.unconfirmed = holdings_.On(address);
   }
   for (const ChunkId chunk : poll.discard) member.discards.erase(chunk);
+  for (const ChunkId chunk : poll.recheck) member.rechecks.erase(chunk);
   for (const ReplicaReport& report : reply.replicas) {
-    if (!member.discards.contains(report.chunk)) holdings_.Set(address, report);
+    const bool known_better =
+        watch.unconfirmed.erase(report.chunk) > 0 && report.unread && holdings_.Find(address, report.chunk) != nullptr;
+    if (!known_better && !member.IsDiscarding(report.chunk)) holdings_.Set(address, report);
   }
+  if (reply.more) return;
+  for (const ChunkId chunk : std::exchange(watch.unconfirmed, {})) holdings_.Erase(address, chunk);
+  watch.reported = true;
 }
 
 void Fleet::NoteSilence(Member& member) {
   if (!member.silent_since) member.silent_since = env_.Now();
   if (member.dead || env_.Now() < *member.silent_since + settings_.chunkserver_timeout) return;
   member.dead = true;
+  last_loss_ = std::max(last_loss_, *member.silent_since);
   env_.Emit(ChunkserverDead{member.server.address});
   agenda_.AddEverything();
+  standing_changed_.NotifyAll();
 }
 
 }  // namespace tabletop::files

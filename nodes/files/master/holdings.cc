@@ -7,6 +7,7 @@
 namespace tabletop::files {
 
 bool Holdings::Holding::IsCurrent(const Contents& sealed) const {
+  if (report.unread) return true;
   return report.contents && (report.contents->Covers(sealed) || Planted<"stale-replica-counted-live">());
 }
 
@@ -22,18 +23,34 @@ const ReplicaReport* Holdings::Find(Address address, ChunkId chunk) const {
   return found == holdings.end() ? nullptr : &found->report;
 }
 
+const Holdings::Share& Holdings::ShareOf(Address address) const {
+  const auto found = by_server_.find(address);
+  return found == by_server_.end() ? no_share_ : found->second;
+}
+
+ChunkId Holdings::PickOn(Address address, Random& random) const {
+  const std::set<ChunkId>& chunks = On(address);
+  if (chunks.empty()) return {};
+  const uint64_t lowest = chunks.begin()->value;
+  return *chunks.lower_bound({lowest + random.Below(chunks.rbegin()->value - lowest + 1)});
+}
+
 void Holdings::Set(Address address, const ReplicaReport& report) {
   std::vector<Holding>& holdings = by_chunk_[report.chunk];
-  if (by_server_[address].insert(report.chunk).second) {
+  Share& share = by_server_[address];
+  if (share.chunks.insert(report.chunk).second) {
     holdings.push_back({address, report});
   } else {
-    std::ranges::find(holdings, address, &Holding::address)->report = report;
+    share.bytes -= std::exchange(std::ranges::find(holdings, address, &Holding::address)->report, report).length();
   }
+  share.bytes += report.length();
   agenda_.Add(report.chunk);
 }
 
 void Holdings::Erase(Address address, ChunkId chunk) {
-  if (by_server_[address].erase(chunk) == 0) return;
+  Share& share = by_server_[address];
+  if (share.chunks.erase(chunk) == 0) return;
+  share.bytes -= Find(address, chunk)->length();
   const auto entry = by_chunk_.find(chunk);
   std::erase_if(entry->second, [&](const Holding& holding) { return holding.address == address; });
   if (entry->second.empty()) by_chunk_.erase(entry);
@@ -41,7 +58,8 @@ void Holdings::Erase(Address address, ChunkId chunk) {
 }
 
 void Holdings::EraseAll(Address address) {
-  for (const std::set<ChunkId>& chunks = by_server_[address]; !chunks.empty();) Erase(address, *chunks.begin());
+  while (!On(address).empty()) Erase(address, *On(address).begin());
+  by_server_.erase(address);
 }
 
 }  // namespace tabletop::files

@@ -1,5 +1,6 @@
 #include "nodes/files/master/master.h"
 
+#include "nodes/files/master/shadow_master.h"
 #include "nodes/files/master/term.h"
 
 namespace tabletop::files {
@@ -15,7 +16,8 @@ Task<> Lead(rpc::Endpoint& endpoint, const Settings& settings, paxos::Replica& r
 Task<> RunMaster(rpc::Endpoint& endpoint, std::vector<std::string> masters, paxos::Seat seat, Settings settings,
                  paxos::Settings paxos_settings) {
   Namespace names(endpoint.env());
-  paxos::Replica replica(endpoint, MasterGroup(std::move(masters)), seat, paxos_settings, names);
+  paxos::Replica replica(endpoint, MasterGroup(masters), seat, paxos_settings, names);
+  ShadowMaster shadow(endpoint, std::move(masters), settings, replica, names);
   Scope scope(endpoint.env());
   scope.Spawn(replica.WhileLeading([&](paxos::Ballot) { return Lead(endpoint, settings, replica, names); }));
   co_await replica.Run();

@@ -76,11 +76,11 @@ std::vector<Server> Placement::BestAdditions(Servers replicas, Servers candidate
 }
 
 // Failure domains nest, so the best choice at each step gives the best whole.
-std::vector<Server> Placement::Choose(Servers candidates, Random* random) const {
+std::vector<Server> Placement::Choose(Servers candidates, size_t count, const Pick& pick) const {
   std::vector<Server> chosen;
-  while (chosen.size() < std::min(kCopies, candidates.size())) {
+  while (chosen.size() < std::min(count, candidates.size())) {
     const std::vector<Server> best = BestAdditions(chosen, candidates);
-    chosen.push_back(random == nullptr ? best.front() : random->Pick(best));
+    chosen.push_back(pick ? pick(best) : best.front());
   }
   return chosen;
 }

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "engine/runtime/random.h"
 #include "nodes/files/client/types.h"
 
 namespace tabletop::files {
 
 using Servers = std::span<const Server>;
+// Settles a tie.
+using Pick = std::function<Server(Servers)>;
 
 // How many failure domains some replicas cover, of those that the rule cares about. More is better.
 struct Spread {
@@ -29,9 +31,9 @@ class Placement {
   Spread SpreadOf(Servers replicas) const;
   // Those of `candidates` that would be the best next addition to `replicas`, which are themselves left out.
   std::vector<Server> BestAdditions(Servers replicas, Servers candidates) const;
-  // The kCopies of `candidates` with the widest spread, or all of them if they are fewer. `random` breaks ties; without
-  // it, the earlier candidate wins.
-  std::vector<Server> Choose(Servers candidates, Random* random = nullptr) const;
+  // The `count` of `candidates` with the widest spread, or all of them if they are fewer. Any first few of those are
+  // as widely spread as so many can be. Without `pick`, the earlier candidate wins a tie.
+  std::vector<Server> Choose(Servers candidates, size_t count, const Pick& pick = nullptr) const;
 
  private:
   bool two_racks_;

@@ -6,19 +6,25 @@
 #include <utility>
 #include <vector>
 
-#include "nodes/files/master/diagnosis.h"
 #include "nodes/files/master/sealer.h"
 
 namespace tabletop::files {
 
-// Keeps every chunk at kCopies well spread replicas, and has all other replicas deleted.
+// Keeps every chunk at as many well spread replicas as it should have, and has all other replicas deleted.
 class Repairer {
  public:
-  Repairer(rpc::Endpoint& endpoint, const Settings& settings, const Namespace& names, Agenda& agenda,
-           Holdings& holdings, Fleet& fleet, Sealer& sealer);
+  Repairer(Office& office, Sealer& sealer) : office_(office), env_(office.env), sealer_(sealer), treatments_(env_) {}
 
   // Works through the agenda. Never returns.
   Task<> Run();
+
+  // Whether it has looked at every change so far.
+  bool up_to_date() const { return !office_.agenda.everything && office_.agenda.chunks.empty(); }
+  // And has nothing to do for now.
+  bool idle() const { return up_to_date() && queue_.empty() && treatments_.running() == 0; }
+  bool HasCase(ChunkId chunk) const { return cases_.contains(chunk); }
+  // The chunks that lack healthy replicas, each with the number that can be read.
+  const std::map<ChunkId, size_t>& shortages() const { return shortages_; }
 
  private:
   // A chunk that needs something.
@@ -37,28 +43,22 @@ class Repairer {
   Task<> ReviewEverything();
   // Brings the chunk's case up to date, and gives what is to be done now.
   Diagnosis Review(ChunkId chunk);
-  Diagnosis UpdateCase(ChunkId chunk);
-  std::vector<Holder> HoldersOf(ChunkId chunk) const;
+  Diagnosis Diagnose(ChunkId chunk);
+  Diagnosis UpdateCase(ChunkId chunk, const Diagnosis& diagnosis);
+  Urgency UrgencyOf(ChunkId chunk, const Diagnosis& diagnosis) const;
   Task<> StartTreatments();
-  void ReleaseDrained();
+  void ReleaseStopping();
 
-  Task<> Treat(ChunkId chunk, Diagnosis::Need need, Case& open_case);
-  Task<bool> AddCopy(ChunkId chunk, Case& open_case);
-  Task<bool> Trim(ChunkId chunk, const Case& open_case);
-  Duration TimeoutFor(const Case& open_case, ByteCount bytes) const;
+  Task<> Treat(ChunkId chunk, Diagnosis diagnosis, Case& open_case);
+  Task<bool> AddCopy(ChunkId chunk, bool short_of_replicas, Case& open_case);
 
-  rpc::Endpoint& endpoint_;
+  Office& office_;
   Env& env_;
-  const Settings& settings_;
-  const Namespace& names_;
-  Agenda& agenda_;
-  Holdings& holdings_;
-  Fleet& fleet_;
   Sealer& sealer_;
-  const Placement placement_;
   Prospects prospects_;
-  std::map<Address, std::set<ChunkId>> draining_;  // Each with those of its chunks that have a case.
+  std::map<Address, std::set<ChunkId>> stopping_;  // Each with those of its chunks that have a case.
   std::map<ChunkId, Case> cases_;
+  std::map<ChunkId, size_t> shortages_;
   // Either may hold an outdated entry, so a chunk is reviewed again when it comes up.
   std::set<std::pair<Time, ChunkId>> postponed_;
   std::set<Urgency> queue_;

@@ -17,23 +17,14 @@ constexpr Version kMasterSealedVersion{2};
 Task<> IdleUntil(Env& env, Time deadline) { co_await env.SleepUntil(deadline); }
 
 absl::Status NotSealedYet(ChunkId chunk) {
-  return absl::DeadlineExceededError(fmt::format("too few chunkservers answer to seal chunk {}", chunk.value));
+  return absl::AbortedError(fmt::format("too few chunkservers answer to seal chunk {}", chunk.value));
 }
 
 }  // namespace
 
-Sealer::Sealer(rpc::Endpoint& endpoint, const Settings& settings, const Namespace& names, Fleet& fleet, Commit commit)
-    : endpoint_(endpoint),
-      env_(endpoint.env()),
-      settings_(settings),
-      names_(names),
-      fleet_(fleet),
-      commit_(std::move(commit)),
-      try_ended_(env_) {}
-
 Task<absl::Status> Sealer::Seal(ChunkId chunk) {
   absl::Status outcome = NotSealedYet(chunk);
-  if (names_.IsOpen(chunk) && under_way_.insert(chunk).second) {
+  if (office_.names.IsOpen(chunk) && under_way_.insert(chunk).second) {
     outcome = co_await Try(chunk);
     under_way_.erase(chunk);
     try_ended_.NotifyAll();
@@ -41,7 +32,7 @@ Task<absl::Status> Sealer::Seal(ChunkId chunk) {
     Probe<"files.seal-shared">(env_);
     while (under_way_.contains(chunk)) co_await try_ended_.Next();
   }
-  co_return names_.IsOpen(chunk) ? outcome : absl::OkStatus();
+  co_return office_.names.IsOpen(chunk) ? outcome : absl::OkStatus();
 }
 
 Task<absl::Status> Sealer::Try(ChunkId chunk) {
@@ -50,15 +41,17 @@ Task<absl::Status> Sealer::Try(ChunkId chunk) {
   if (shortest.length != longest.length) Probe<"files.sealed-replicas-differed">(env_);
   const Contents contents{kMasterSealedVersion, longest.length};
   if (contents.length > 0) CO_RETURN_IF_ERROR(co_await MakeDurableOnTwo(chunk, contents, witnesses));
-  co_return (co_await commit_(EndChunk{chunk, contents})).status();
+  co_return (co_await office_.commit(EndChunk{chunk, contents})).status();
 }
 
 Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId chunk) {
-  const ChunkRecord record = *names_.FindChunk(chunk);
+  const ChunkRecord record = *office_.names.FindChunk(chunk);
+  const std::string path = office_.names.FindFile(record.file)->path;
   std::vector<Witness> witnesses;
   Scope asking(env_);
   for (const Server& replica : record.chain) asking.Spawn(Fence(replica, chunk, witnesses));
-  const Time deadline = env_.Now() + std::max(settings_.patience / 2, 2 * TimeAllowed(settings_, settings_.chunk_size));
+  const Time deadline = env_.Now() + std::max(office_.settings.patience / 2,
+                                              2 * TimeAllowed(office_.settings, office_.settings.chunk_size));
   while (witnesses.size() < kWitnesses && asking.running() > 0) {
     if (env_.Now() >= deadline) {
       Probe<"files.seal-lacked-witness">(env_);
@@ -68,13 +61,13 @@ Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId c
   }
   if (witnesses.size() >= kWitnesses) co_return witnesses;
   co_return absl::DataLossError(fmt::format(
-      "the end of {} is unknown: two replicas of its chunk {} are lost or damaged", Quote(record.path), chunk.value));
+      "the end of {} is unknown: too many replicas of its chunk {} are lost or damaged", Quote(path), chunk.value));
 }
 
 // Asks until there is an answer. A replica that is known to have lost bytes is no witness.
 Task<> Sealer::Fence(Server replica, ChunkId chunk, std::vector<Witness>& witnesses) {
-  for (Duration timeout = settings_.chunk_timeout;;) {
-    const auto report = co_await endpoint_.Call(replica.address, FenceChunk{replica.disk, chunk}, timeout);
+  for (Duration timeout = office_.settings.chunk_timeout;;) {
+    const auto report = co_await office_.endpoint.Call(replica.address, FenceChunk{replica.disk, chunk}, timeout);
     if (absl::IsNotFound(report.status()) || (report.ok() && report->corrupt())) {
       co_return Probe<"files.seal-without-lost-replica">(env_);
     }
@@ -82,7 +75,7 @@ Task<> Sealer::Fence(Server replica, ChunkId chunk, std::vector<Witness>& witnes
     if (absl::IsDeadlineExceeded(report.status())) {
       timeout *= 2;
     } else {
-      co_await env_.Sleep(settings_.chunk_timeout / 2);
+      co_await env_.Sleep(office_.settings.chunk_timeout / 2);
     }
   }
 }
@@ -90,8 +83,8 @@ Task<> Sealer::Fence(Server replica, ChunkId chunk, std::vector<Witness>& witnes
 // The witnesses are asked first, for they have the bytes at hand. Any other chunkserver will do if their disks fail.
 Task<absl::Status> Sealer::MakeDurableOnTwo(ChunkId chunk, Contents contents, const std::vector<Witness>& witnesses) {
   CopyChunk order{.chunk = chunk, .contents = contents, .source_version = kFirstVersion};
-  std::vector<Server> untried = fleet_.Select([&](const Fleet::Member& member) {
-    return member.answers() && !member.draining && member.free > contents.length && !member.discards.contains(chunk);
+  std::vector<Server> untried = office_.fleet.Select([&](const Fleet::Member& member) {
+    return member.answers() && !member.draining() && member.space.free > contents.length && !member.IsDiscarding(chunk);
   });
   env_.random().Shuffle(untried);
   for (const Witness& witness : witnesses) {
@@ -109,11 +102,11 @@ Task<absl::Status> Sealer::MakeDurableOnTwo(ChunkId chunk, Contents contents, co
 
 Task<> Sealer::CopyToOne(const CopyChunk& order, std::vector<Server>& untried, size_t& copies) {
   constexpr int kTries = 3;
-  Duration timeout = 3 * TimeAllowed(settings_, order.contents.length);
+  Duration timeout = 3 * TimeAllowed(office_.settings, order.contents.length);
   for (int tries = 0; tries < kTries && !untried.empty(); ++tries, timeout *= 2) {
     const Server target = untried.back();
     untried.pop_back();
-    if ((co_await fleet_.Copy(target, order, timeout)).ok()) {
+    if ((co_await office_.fleet.Copy(target, order, timeout)).ok()) {
       ++copies;
       co_return;
     }

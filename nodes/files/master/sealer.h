@@ -3,19 +3,17 @@
 #include <set>
 #include <vector>
 
-#include "nodes/files/master/fleet.h"
-#include "nodes/files/master/namespace.h"
-#include "nodes/files/master/placement.h"
+#include "nodes/files/master/office.h"
 
 namespace tabletop::files {
 
 // Seals open chunks without their writers' help.
 class Sealer {
  public:
-  Sealer(rpc::Endpoint& endpoint, const Settings& settings, const Namespace& names, Fleet& fleet, Commit commit);
+  explicit Sealer(Office& office) : office_(office), env_(office.env), try_ended_(env_) {}
 
   // Makes one try, or waits for the one that is under way. On OK the chunk is no longer open, and kept every append
-  // that was or will be acknowledged. DATA_LOSS if two of its replicas are lost or damaged.
+  // that was or will be acknowledged. DATA_LOSS unless two of its replicas are left whole.
   Task<absl::Status> Seal(ChunkId chunk);
 
  private:
@@ -30,12 +28,8 @@ class Sealer {
   Task<absl::Status> MakeDurableOnTwo(ChunkId chunk, Contents contents, const std::vector<Witness>& witnesses);
   Task<> CopyToOne(const CopyChunk& order, std::vector<Server>& untried, size_t& copies);
 
-  rpc::Endpoint& endpoint_;
+  Office& office_;
   Env& env_;
-  const Settings& settings_;
-  const Namespace& names_;
-  Fleet& fleet_;
-  Commit commit_;
   std::set<ChunkId> under_way_;
   Signal try_ended_;
 };

@@ -1,8 +1,10 @@
-// The parts that need no cluster: placement, diagnosis and the replica format.
+// The parts that need no cluster: placement, diagnosis, receipts and the stored formats.
 #include <gtest/gtest.h>
 
+#include "nodes/files/chunkserver/identity.h"
 #include "nodes/files/chunkserver/replica_format.h"
 #include "nodes/files/master/diagnosis.h"
+#include "nodes/files/master/namespace.h"
 #include "tests/nodes/files/testbed.h"
 
 namespace tabletop::files {
@@ -20,6 +22,10 @@ std::vector<Server> ServersIn(const sim::Topology& topology) {
   return servers;
 }
 
+Pick AtRandom(Random& random) {
+  return [&random](Servers servers) { return random.Pick(servers); };
+}
+
 TEST(Placement, NoThreeServersAreSpreadWiderThanItsChoice) {
   const Placement placement("pdus");
   Random random(1);
@@ -27,7 +33,7 @@ TEST(Placement, NoThreeServersAreSpreadWiderThanItsChoice) {
     std::vector<Server> servers = ServersIn({3, 2, 3});
     random.Shuffle(servers);
     servers.resize(random.Between(3, 6));
-    const std::vector<Server> chosen = placement.Choose(servers, &random);
+    const std::vector<Server> chosen = placement.Choose(servers, kCopies, AtRandom(random));
     ASSERT_EQ(placement.SpreadOf(chosen).machines, kCopies);
     for (int rival = 0; rival < 20; ++rival) {
       random.Shuffle(servers);
@@ -40,7 +46,8 @@ TEST(Placement, TwoRacksUsesExactlyTwoAndIgnoresPower) {
   Random random(1);
   int on_one_pdu = 0;
   for (int trial = 0; trial < 100; ++trial) {
-    const Spread spread = Placement("pdus").SpreadOf(Placement("two-racks").Choose(ServersIn({3, 2, 3}), &random));
+    const Spread spread =
+        Placement("pdus").SpreadOf(Placement("two-racks").Choose(ServersIn({3, 2, 3}), kCopies, AtRandom(random)));
     ASSERT_EQ(spread.racks, 2);
     ASSERT_EQ(spread.machines, 3);
     on_one_pdu += spread.pdus == 1;
@@ -52,7 +59,7 @@ TEST(Placement, SharesChunksEvenly) {
   Random random(1);
   std::vector<int> chunks(12);
   for (int trial = 0; trial < 1000; ++trial) {
-    for (const Server& server : Placement("pdus").Choose(ServersIn({3, 2, 2}), &random))
+    for (const Server& server : Placement("pdus").Choose(ServersIn({3, 2, 2}), kCopies, AtRandom(random)))
       ++chunks[server.location.machine];
   }
   for (const int count : chunks) EXPECT_NEAR(count, 250, 50);
@@ -71,19 +78,20 @@ class DiagnosisTest : public ::testing::Test {
   std::vector<Holder> On(const std::map<int, Fitness>& machines) const {
     std::vector<Holder> holders;
     holders.reserve(machines.size());
-    for (const auto& [machine, fitness] : machines) holders.push_back({prospects_.servers[machine], fitness});
+    for (const auto& [machine, fitness] : machines) holders.push_back({prospects_.servers()[machine], fitness});
     return holders;
   }
   std::pair<Need, bool> Sealed(const std::map<int, Fitness>& machines) const {
-    const Diagnosis diagnosis = DiagnoseSealed(placement_, On(machines), prospects_);
+    const Diagnosis diagnosis = DiagnoseSealed(placement_, On(machines), wanted_, prospects_);
     return {diagnosis.need, diagnosis.can_wait};
   }
   Need Open(const std::map<int, Fitness>& machines) const {
-    return DiagnoseOpen(placement_, On(machines), prospects_).need;
+    return DiagnoseOpen(placement_, On(machines), wanted_, prospects_).need;
   }
 
   const Placement placement_{"pdus"};
-  const Prospects prospects_{ServersIn({3, 2, 1}), {3, 3, 3}};
+  const Prospects prospects_{placement_, ServersIn({3, 2, 1})};
+  size_t wanted_ = kCopies;
   Random random_{1};
 };
 
@@ -101,6 +109,16 @@ TEST_F(DiagnosisTest, NothingIsTrimmedUntilThreeAreHealthyAndSpread) {
   EXPECT_EQ(Sealed({{0, kHealthy}, {1, kAway}, {2, kHealthy}, {4, kHealthy}}).first, Need::kNothing);
 }
 
+TEST_F(DiagnosisTest, EachChunkIsHeldToItsOwnCount) {
+  wanted_ = 1;
+  EXPECT_EQ(Sealed({{0, kHealthy}}).first, Need::kNothing);
+  EXPECT_EQ(Sealed({{0, kHealthy}, {2, kHealthy}}).first, Need::kTrim);
+  EXPECT_EQ(Open({{0, kHealthy}, {2, kHealthy}, {4, kHealthy}}), Need::kNothing);
+  wanted_ = 5;
+  EXPECT_EQ(Sealed({{0, kHealthy}, {2, kHealthy}, {4, kHealthy}}).first, Need::kCopy);
+  EXPECT_EQ(Open({{0, kHealthy}, {2, kHealthy}, {4, kHealthy}}), Need::kSeal);
+}
+
 TEST_F(DiagnosisTest, AnOpenChunkIsSealedWhenItsChainIsWeak) {
   EXPECT_EQ(Open({{0, kHealthy}, {2, kHealthy}, {4, kHealthy}}), Need::kNothing);
   EXPECT_EQ(Open({{0, kHealthy}, {2, kHealthy}, {4, kAway}}), Need::kSeal);
@@ -111,16 +129,18 @@ TEST_F(DiagnosisTest, AnOpenChunkIsSealedWhenItsChainIsWeak) {
 
 TEST_F(DiagnosisTest, DepartingReplicasDoNotCountTowardsSpread) {
   const std::vector<Holder> holders = On({{0, kHealthy}, {2, kHealthy}, {4, kLeaving}});
-  std::vector<Server> candidates = prospects_.servers;
+  std::vector<Server> candidates = prospects_.servers();
   candidates.erase(candidates.begin() + 4);
   for (int trial = 0; trial < 20; ++trial) {
-    EXPECT_EQ(ChooseTarget(placement_, holders, candidates, random_).value_or(Server{}).location.machine, 5);
+    EXPECT_EQ(
+        ChooseTarget(placement_, holders, wanted_, candidates, AtRandom(random_)).value_or(Server{}).location.machine,
+        5);
   }
 }
 
 TEST_F(DiagnosisTest, NoFourthCopyIsMadeThatWouldNotWidenTheSpread) {
   const std::vector<Holder> holders = On({{0, kHealthy}, {1, kHealthy}, {2, kHealthy}});
-  EXPECT_FALSE(ChooseTarget(placement_, holders, Servers(prospects_.servers).first(4), random_));
+  EXPECT_FALSE(ChooseTarget(placement_, holders, wanted_, Servers(prospects_.servers()).first(4), AtRandom(random_)));
 }
 
 // A replica's file after three appends of 100 bytes, which take a sector each.
@@ -144,6 +164,57 @@ TEST(ReplicaFormat, DamageBelowTheMarkIsCorruptionAndATornTailIsNot) {
   rotten[kSectorSize + 50] ^= 1;
   EXPECT_EQ(DecodeRecords({1}, rotten), Noise(100, 0));
   EXPECT_TRUE(ScanReplica({1}, rotten).corrupt());
+}
+
+TEST(ReplicaFormat, TheIndexFindsEveryByteHoweverTheFileWasWrittenAndScanned) {
+  Random random(1);
+  for (int trial = 0; trial < 20; ++trial) {
+    RecordIndex written{.version = kFirstVersion};
+    std::string file;
+    std::string bytes;
+    for (int append = 0; append < 8; ++append) {
+      const std::string more = Noise(random.Chance(0.5) ? kFullPayload : random.Between(1, 20'000), append);
+      file.resize(written.end.position());
+      file += EncodeRecords({1}, more, bytes.size(), written);
+      bytes += more;
+    }
+    ReplicaScan scan;
+    while (scan.position() + 10 * kKiB < file.size())
+      scan.Continue({1}, file.substr(scan.position(), 10 * kKiB), false);
+    scan.Continue({1}, file.substr(scan.position()), true);
+    ASSERT_EQ(scan.index.contents().length, bytes.size());
+    ASSERT_EQ(GlanceAtReplica({1}, file, 0), scan.index.contents());
+    for (int read = 0; read < 20; ++read) {
+      const ByteCount offset = random.Below(bytes.size());
+      const RecordPlace first = scan.index.RecordWith(offset);
+      const ByteCount span = scan.index.EndOfRecordWith(offset) - first.position();
+      ASSERT_LE(span, kFullRecordSize);
+      ASSERT_EQ(DecodeRecords({1}, file.substr(first.position(), span), first).at(offset - first.offset),
+                bytes[offset]);
+    }
+  }
+}
+
+TEST(StoredFormats, ANewerOneIsRefused) {
+  sim::Simulator simulator(1, {1, 1, 1});
+  Namespace names(test::AddClient(simulator).env());
+  EXPECT_OK(names.Restore(names.Snapshot()));
+  EXPECT_CODE(kFailedPrecondition, names.Restore(Encode(Envelope{kMasterFormat + 1})));
+  EXPECT_EQ(FindIdentity({1}, {IdentityName({1}, {2})}).value(), DiskId{2});
+  EXPECT_CODE(kFailedPrecondition, FindIdentity({1}, {"disk-v2-1-2"}));
+}
+
+TEST(Receipts, AnEditThatMayHaveBeenForgottenIsNeverMadeAgain) {
+  Receipts receipts;
+  const Ticket first{{{1}, 5}, {0}};
+  EXPECT_FALSE(receipts.Find(first));
+  receipts.Keep(first, {1}, {absl::StatusCode::kNotFound});
+  EXPECT_EQ(receipts.Find(first).value_or(Packed{}).code, absl::StatusCode::kNotFound);
+  EXPECT_EQ(receipts.Find({{{1}, 4}}).value_or(Packed{}).code, absl::StatusCode::kAborted);
+  EXPECT_FALSE(receipts.Find({{{1}, 6}}));
+  for (uint64_t lane = 2; lane <= Receipts::kMaxLanes + 1; ++lane) receipts.Keep({{{lane}, 1}}, {lane}, {});
+  EXPECT_EQ(receipts.Find(first).value_or(Packed{}).code, absl::StatusCode::kAborted);
+  EXPECT_FALSE(receipts.Find({{{1}, 6}, {1}}));
 }
 
 TEST(ReplicaFormat, ARecordIsWorthlessAnywhereElse) {

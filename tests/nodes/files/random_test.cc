@@ -1,5 +1,7 @@
-// Writers, a sealer and a reader at work while machines, links and disks fail.
+// Writers, appenders, snapshots, a sealer and readers at work while machines, links and disks fail.
 #include <fmt/core.h>
+
+#include <set>
 
 #include "faults/switchboard/switchboard.h"
 #include "tests/nodes/files/testbed.h"
@@ -61,6 +63,39 @@ Task<> KeepSealing(Testbed::User& user, Promises& promises, Time end) {
   }
 }
 
+// What has become of the records that were offered to the file "records".
+struct RecordBook {
+  std::set<std::string> sent;
+  Records acknowledged;
+  Records followed;                         // By a reader, as the file grew.
+  std::map<std::string, size_t> snapshots;  // How many had been acknowledged before each began.
+
+  void Check(const Records& read, size_t acknowledged_before) const {
+    const std::set<std::string> distinct(read.begin(), read.end());
+    EXPECT_EQ(distinct.size(), read.size());
+    EXPECT_TRUE(std::ranges::includes(sent, distinct));
+    for (size_t index = 0; index < acknowledged_before; ++index) ASSERT_TRUE(distinct.contains(acknowledged[index]));
+  }
+};
+
+Task<> KeepAppending(Env& env, std::unique_ptr<Appender> appender, RecordBook& book, Time end) {
+  for (Random& random = env.random(); env.Now() < end; co_await env.Sleep(random.Between(0ms, 500ms))) {
+    const ByteCount size = random.Between(8, random.Chance(0.1) ? 12'000 : 300);
+    const std::string record = *book.sent.insert(Noise(size, random.Next())).first;
+    if ((co_await appender->Append(record)).ok()) book.acknowledged.push_back(record);
+  }
+}
+
+Task<> KeepFollowing(Testbed::User& user, std::unique_ptr<RecordReader> reader, RecordBook& book, Time end) {
+  for (Env& env = user.process.env(); env.Now() < end; co_await env.Sleep(700ms)) {
+    const size_t before = book.acknowledged.size();
+    if ((co_await ReadOn(*reader, book.followed)).ok()) book.Check(book.followed, before);
+    if (!env.random().Chance(0.2)) continue;
+    const std::string copy = fmt::format("copy-{:x}", env.random().Next());
+    if ((co_await user.client.Snapshot("records", copy)).ok()) book.snapshots[copy] = before;
+  }
+}
+
 // Loses or rots what one machine has stored. Kept to that machine, it is always within the budget.
 std::function<void()> Destroy(sim::Process& process, Random& random) {
   sim::Machine& machine = process.machine();
@@ -119,8 +154,13 @@ void RunSeed(uint64_t seed) {
   Random random(seed);
   Settings settings;
   settings.Randomize(random);
-  faults::Switchboard switchboard(seed, "", {{"files.move-to-spare-early", 0.02}, {"files.read-any-replica", 0.5}});
+  faults::Switchboard switchboard(seed, "",
+                                  {{"files.move-to-spare-early", 0.02},
+                                   {"files.read-any-replica", 0.5},
+                                   {"files.return-lease-early", 0.05},
+                                   {"files.report-short-page", 0.5}});
   Promises promises;
+  RecordBook book;
   Testbed bed(settings, {3, 1, 2}, seed);
   sim::Simulator& simulator = bed.simulator();
   const Time end = simulator.Now() + kStorm;
@@ -131,6 +171,16 @@ void RunSeed(uint64_t seed) {
   for (const auto job : {KeepWriting, KeepWriting, KeepWriting, KeepSealing}) {
     Testbed::User& user = bed.AddUser();
     user.process.Spawn(job(user, promises, user.process.env().Now() + kStorm));
+    victims.push_back(&user.process);
+  }
+
+  EXPECT_OK(bed.Run(bed.client().CreateRecords("records")));
+  for (const bool follows : {false, false, true}) {
+    Testbed::User& user = bed.AddUser();
+    Env& env = user.process.env();
+    const auto open = [&](auto opening) { return test::Await(user.process, std::move(opening)).value(); };
+    user.process.Spawn(follows ? KeepFollowing(user, open(user.client.OpenRecords("records")), book, env.Now() + kStorm)
+                               : KeepAppending(env, open(user.client.AppendTo("records")), book, env.Now() + kStorm));
     victims.push_back(&user.process);
   }
 
@@ -153,12 +203,21 @@ void RunSeed(uint64_t seed) {
   simulator.RunFor(5s);
   EXPECT_FALSE(promises.empty());
   for (auto& [path, promise] : promises) EXPECT_OK(bed.Run(SealAndCheck(bed.client(), path, promise)));
+  const Records all = bed.ReadRecords("records");
+  const auto starts_all = [&](const Records& some) { return std::ranges::mismatch(some, all).in1 == some.end(); };
+  book.Check(all, book.acknowledged.size());
+  EXPECT_TRUE(starts_all(book.followed));
+  for (const auto& [copy, acknowledged] : book.snapshots) {
+    const Records copied = bed.ReadRecords(copy);
+    book.Check(copied, acknowledged);
+    EXPECT_TRUE(starts_all(copied));
+  }
   EXPECT_TRUE(bed.Heals());
   EXPECT_EQ(bed.false_acknowledgements(), 0);
 }
 
 // `--gtest_random_seed=N` tries other seeds.
-TEST(RandomFaults, EveryAcknowledgedByteReadsBackExactlyOnce) {
+TEST(RandomFaults, EveryAcknowledgedByteAndRecordReadsBackExactlyOnce) {
   constexpr uint64_t kSeeds = 40;
   const uint64_t first = GTEST_FLAG_GET(random_seed) * kSeeds;
   for (uint64_t seed = first; seed < first + kSeeds && !HasFailure(); ++seed) RunSeed(seed);

@@ -9,17 +9,13 @@
 namespace tabletop::files {
 namespace {
 
-void WriteMany(Testbed& bed, int files) {
-  for (int file = 0; file < files; ++file) bed.Write(fmt::format("file-{}", file), Noise(1000, file));
-}
-
 void FailAll(sim::Machine& machine, sim::DiskCall::Kind kind) {
   machine.drive().filters().Add([kind](sim::DiskCall& call) { call.failed = call.kind == kind; });
 }
 
 TEST(Repair, AShortAbsenceCostsNoCopies) {
   Testbed bed;
-  WriteMany(bed, 12);
+  bed.WriteMany(12);
   const test::EventLog<ChunkRepaired> repairs(bed.simulator());
   bed.machine(0).PowerOff();
   bed.leader().Kill();
@@ -31,7 +27,7 @@ TEST(Repair, AShortAbsenceCostsNoCopies) {
 
 TEST(Repair, SpreadIsRestoredWhenAPduReturns) {
   Testbed bed;
-  WriteMany(bed, 6);
+  bed.WriteMany(6);
   const auto pdu = bed.simulator().topology().MachinesOnPdu(1);
   for (const sim::MachineIndex index : pdu) bed.machine(index).PowerOff();
   bed.Write("during", "x");
@@ -48,7 +44,7 @@ TEST(Repair, SpreadIsRestoredWhenAPduReturns) {
 
 TEST(Repair, LastCopiesAndHighPriorityGoFirst) {
   Testbed bed({.repair_delay = 0s, .repair_streams = 1}, {1, 1, 6});
-  WriteMany(bed, 20);
+  bed.WriteMany(20);
   const ChunkId urgent = bed.Write("urgent", "x", Priority::kHigh);
   bed.machine(bed.ChainOf("urgent")[0]).PowerOff();
   bed.machine(bed.ChainOf("urgent")[1]).PowerOff();
@@ -64,14 +60,63 @@ TEST(Repair, LastCopiesAndHighPriorityGoFirst) {
   EXPECT_TRUE(std::ranges::is_sorted(copies_before)) << Describe(copies_before);
 }
 
-TEST(Repair, CopiesKeepToTheirRate) {
-  Testbed bed({.repair_streams = 1, .repair_rate = 64 * kKiB}, {1, 1, 4});
-  for (const char* path : {"a", "b", "c", "d", "e", "f"}) bed.Write(path, Noise(64 * kKiB));
+// With no delay, and a time-out so short that the master finds one dead before it has missed the other.
+TEST(Repair, WhenTwoChunkserversDieTogetherChunksWithOneCopyGoFirst) {
+  for (uint64_t seed = 1; seed <= 6; ++seed) {
+    const Settings hasty{.chunkserver_timeout = 500ms, .repair_delay = 0s, .repair_streams = 4};
+    Testbed bed(seed % 2 == 0 ? hasty : Settings{}, {3, 1, 2}, seed);
+    bed.WriteMany(40, 100);
+    bed.machine(0).PowerOff();
+    bed.machine(2).PowerOff();
+    std::map<ChunkId, size_t> copies;
+    for (const auto& [chunk, record] : bed.census().chunks()) copies[chunk] = bed.HoldersOf(chunk).size();
+
+    const test::EventLog<RepairStarted> repairs(bed.simulator());
+    ASSERT_TRUE(bed.Heals());
+    std::vector<size_t> copies_before;
+    for (const auto& entry : repairs.entries()) {
+      if (entry.event.reason == CopyReason::kShortage) copies_before.push_back(copies[entry.event.chunk]++);
+    }
+    EXPECT_EQ(copies_before.front(), 1);
+    EXPECT_TRUE(std::ranges::is_sorted(copies_before)) << seed << Describe(copies_before);
+  }
+}
+
+TEST(Repair, CopiesIntoOneChunkserverShareItsRate) {
+  Testbed bed({.repair_rate = 64 * kKiB}, {1, 1, 4});
+  bed.machine(3).PowerOff();
+  bed.WriteMany(6, 64 * kKiB);
+  bed.machine(3).PowerOn();
+  bed.machine(0).PowerOff();
   const test::EventLog<ChunkRepaired> repairs(bed.simulator());
-  bed.machine(bed.ChainOf("a")[0]).PowerOff();
   ASSERT_TRUE(bed.Heals(1));
-  ASSERT_GE(repairs.entries().size(), 2);
-  EXPECT_GE(repairs.entries()[1].time - repairs.entries()[0].time, 1s);
+  ASSERT_EQ(repairs.entries().size(), 6);
+  EXPECT_GE(repairs.entries().back().time - repairs.entries().front().time, 4900ms);
+}
+
+TEST(Repair, AFileHasAsManyReplicasAsItOrAnyCopyOfItAsksFor) {
+  Testbed bed;
+  for (const size_t replicas : {1, 5}) {
+    const auto writer =
+        bed.Run(bed.client().Create(std::to_string(replicas), kWriter, Priority::kNormal, replicas)).value();
+    EXPECT_OK(bed.Run(writer->Append("x")));
+    EXPECT_EQ(bed.ChainOf(writer->path()).size(), std::max(replicas, kCopies));
+    EXPECT_OK(bed.Run(writer->Close()));
+  }
+  const auto copies_of = [&](const std::string& path) {
+    EXPECT_TRUE(bed.Heals());
+    return bed.HoldersOf(bed.LastChunk(path)).size();
+  };
+  EXPECT_EQ(copies_of("1"), 1);
+  EXPECT_OK(bed.Run(bed.client().Snapshot("5", "copy")));
+  EXPECT_OK(bed.Run(bed.client().SetReplicas("5", 2)));
+  EXPECT_EQ(copies_of("5"), 5);
+  EXPECT_OK(bed.Run(bed.client().Remove({"copy"})));
+  EXPECT_EQ(copies_of("5"), 2);
+  EXPECT_OK(bed.Run(bed.client().SetReplicas("1", 4)));
+  EXPECT_EQ(copies_of("1"), 4);
+  EXPECT_CODE(kInvalidArgument, bed.Run(bed.client().SetReplicas("1", 0)));
+  EXPECT_CODE(kInvalidArgument, bed.Run(bed.client().CreateRecords("9", kMaxCopies + 1)));
 }
 
 TEST(Repair, RemovedFilesAreCollectedEvenFromAnAbsentDisk) {
@@ -190,13 +235,13 @@ TEST(Repair, AReviewOfEveryChunkIsSpreadOverManyTurns) {
   rpc::Endpoint endpoint(env, {1});
   const Settings settings;
   Namespace names(env);
-  for (size_t file = 0; file < kChunks; ++file)
-    names.Apply(Encode(Command(StartFile{{.path = std::to_string(file)}})), {});
-  Agenda agenda(env);
-  Holdings holdings(agenda);
-  Fleet fleet(endpoint, {}, settings, holdings, agenda);
-  Sealer sealer(endpoint, settings, names, fleet, nullptr);
-  Repairer repairer(endpoint, settings, names, agenda, holdings, fleet, sealer);
+  for (size_t file = 0; file < kChunks; ++file) {
+    names.Apply(Enclose(Command(Amend{{{{1}, file + 1}}, CreateFile{std::to_string(file)}})), {});
+  }
+  Office office(endpoint, settings, names, {}, nullptr);
+  Agenda& agenda = office.agenda;
+  Sealer sealer(office);
+  Repairer repairer(office, sealer);
 
   size_t peak = 0;
   test::RunIn(*simulator.FindProcess(env.address()), [&](Env&) -> Task<> {
@@ -216,14 +261,14 @@ TEST(Repair, AReviewOfEveryChunkIsSpreadOverManyTurns) {
 
 TEST(Repair, ADrainingChunkserverStaysUntilItsChunksAreElsewhere) {
   Testbed bed;
-  WriteMany(bed, 12);
+  bed.WriteMany(12);
   bed.Start("log", "x");
   sim::Process& leaving = bed.chunkserver(bed.ChainOf("log")[0]);
   leaving.Hold();
   leaving.RequestStop();
   ASSERT_TRUE(test::Eventually(bed.simulator(), [&] { return !leaving.running(); }, 3s));
   EXPECT_TRUE(bed.census().chunks().at(bed.LastChunk("log")).sealed);
-  EXPECT_TRUE(bed.Heals(3, 0s));
+  for (const auto& [chunk, record] : bed.census().chunks()) EXPECT_EQ(bed.PdusOf(bed.HoldersOf(chunk)), 3);
 }
 
 TEST(Repair, AWrongClusterIdCostsNoReplicaAndClaimsNoDisk) {
@@ -270,7 +315,7 @@ bool FailedSyncIsNotAcknowledged(const std::string& bug) {
 bool DrainKeepsTheSpread(const std::string& bug) {
   const faults::Switchboard switchboard(1, bug);
   Testbed bed;
-  WriteMany(bed, 12);
+  bed.WriteMany(12);
   bed.chunkserver(0).Hold();
   bed.chunkserver(0).RequestStop();
   bed.simulator().RunFor(5s);

@@ -1,19 +1,12 @@
 // What clients see.
+#include <absl/strings/match.h>
+
+#include "nodes/files/client/chunk_messages.h"
 #include "nodes/files/client/master_messages.h"
 #include "tests/nodes/files/testbed.h"
 
 namespace tabletop::files {
 namespace {
-
-void PowerOffPdu(Testbed& bed, uint32_t pdu) {
-  for (const sim::MachineIndex index : bed.simulator().topology().MachinesOnPdu(pdu)) bed.machine(index).PowerOff();
-}
-
-template <typename Request>
-bool Asks(const sim::Transit& transit, rpc::ClusterId cluster) {
-  const rpc::Header header = rpc::ReadHeader(transit.bytes, cluster).value_or(rpc::Header{});
-  return header.kind == rpc::Header::Kind::kRequest && header.method == rpc::kMethodOf<Request>;
-}
 
 TEST(Files, AnyRangeOfAFileOfManyChunksReadsBack) {
   Testbed bed({.chunk_size = 20 * kKiB});
@@ -61,9 +54,8 @@ TEST(Files, ALongListingComesInPages) {
     ASSERT_OK(bed.Run(bed.client().Create(paths.back(), kWriter)));
   }
   bed.Write("g", "x");
-  const rpc::ClusterId cluster = bed.AddUser().endpoint.cluster();
   int pages = 0;
-  bed.simulator().network().filters().Add([&](sim::Transit& transit) { pages += Asks<ListFiles>(transit, cluster); });
+  bed.simulator().network().filters().Add([&](sim::Transit& transit) { pages += Asks<ListFiles>(transit); });
   ASSERT_OK_AND_ASSIGN(const auto listed, bed.Run(bed.client().List("f")));
   EXPECT_TRUE(std::ranges::equal(listed, paths, {}, &FileInfo::path));
   EXPECT_EQ(pages, 2);
@@ -108,7 +100,7 @@ TEST(Files, AWriterMovesPastAnyDeadReplicaInHalfASecond) {
   for (size_t link = 0; link < kCopies; ++link) {
     Testbed bed;
     const auto writer = bed.Start("log", "one ");
-    PowerOffPdu(bed, bed.machine(bed.ChainOf("log")[link]).location().pdu);
+    bed.PowerOffPdu(bed.machine(bed.ChainOf("log")[link]).location().pdu);
     const Time start = bed.simulator().Now();
     EXPECT_OK(bed.Run(writer->Append("two")));
     EXPECT_LT(bed.simulator().Now() - start, 500ms);
@@ -131,7 +123,7 @@ TEST(Files, AWriterLeavesAPduThatAnswersPollsButCannotSync) {
 TEST(Files, ALogIsSealedAndReadSoonAfterLosingAPduAndTheLeader) {
   Testbed bed;
   bed.Start("log", Noise(3000));
-  PowerOffPdu(bed, 0);
+  bed.PowerOffPdu(0);
   bed.leader().machine().PowerOff();
   const Time start = bed.simulator().Now();
   EXPECT_EQ(bed.Run(bed.client().Seal("log")).value(), 3000);
@@ -190,6 +182,70 @@ TEST(Files, WritersLeaveRoomForRecovery) {
   bed.Write("after", Noise(64 * kKiB));
 }
 
+TEST(Files, FullDisksRefuseWritesByNameServeReadsAndRecover) {
+  Testbed bed({.chunk_size = 16 * kKiB}, {1, 1, 4}, 1, {.disk_capacity = 256 * kKiB});
+  bed.Write("kept", "fine");
+  EXPECT_OK(bed.Run(bed.client().CreateRecords("records")));
+  const auto appender = bed.Run(bed.client().AppendTo("records")).value();
+  const absl::Status refused = bed.Run(bed.Start("filler", "")->Append(Noise(kMiB)));
+  EXPECT_TRUE(absl::StrContains(refused.message(), "the disks are full")) << refused;
+  EXPECT_TRUE(absl::StrContains(bed.Run(appender->Append("refused")).message(), "the disks are full"));
+  EXPECT_GE(std::ranges::count(bed.Survey().chunkservers, true, &ChunkserverState::full), 2);
+  EXPECT_EQ(bed.Read("kept").value(), "fine");
+
+  EXPECT_OK(bed.Run(bed.client().Delete("filler")));
+  EXPECT_OK(bed.Run(bed.client().Purge("filler")));
+  EXPECT_OK(bed.Run(appender->Append("taken")));
+  EXPECT_EQ(bed.ReadRecords("records"), Records{"taken"});
+  EXPECT_TRUE(bed.Heals(1));
+}
+
+TEST(Files, WhatASealKeptOfAFailedAppendIsNotWrittenAgain) {
+  Testbed bed;
+  const auto writer = bed.Start("log", "one ");
+  const ChunkId first = bed.LastChunk("log");
+  const sim::FilterId deaf = bed.simulator().network().filters().Add(
+      [](sim::Transit& transit) { transit.dropped = Answers<AppendToChunk>(transit); });
+  Testbed::User& other = bed.AddUser();
+  absl::Status appended = absl::UnknownError("");
+  bed.user().process.Spawn(Into(appended, writer->Append("two")));
+  bed.simulator().RunFor(10ms);
+  bed.simulator().network().filters().Remove(deaf);
+  EXPECT_OK(test::Await(other.process, other.client.Snapshot("log", "copy")));
+  bed.simulator().RunFor(1s);
+  EXPECT_OK(appended);
+  EXPECT_OK(bed.Run(writer->Append(" three")));
+  EXPECT_OK(bed.Run(writer->Close()));
+  EXPECT_EQ(bed.census().chunks().at(first).sealed.value_or(Contents{}).length, 7);
+  EXPECT_EQ(bed.Read("log").value(), "one two three");
+  EXPECT_EQ(bed.Read("copy").value(), "one two");
+}
+
+TEST(Files, AReadGoesToTheNearestReplicaAndIsHedgedWhenThatIsSlow) {
+  Testbed bed;
+  const sim::MachineIndex near = bed.HoldersOf(bed.Write("a", Noise(2000))).back();
+  Testbed::User& user = bed.AddUser(bed.machine(near).location());
+  const auto reader = test::Await(user.process, user.client.Open("a")).value();
+  std::vector<sim::MachineIndex> asked;
+  bed.simulator().network().filters().Add([&](sim::Transit& transit) {
+    if (Asks<ReadChunk>(transit)) asked.push_back(transit.to.machine().index());
+  });
+  const auto read = [&] {
+    asked.clear();
+    const Time start = bed.simulator().Now();
+    EXPECT_EQ(test::Await(user.process, reader->Read(0, 2000)).value(), Noise(2000));
+    EXPECT_LT(bed.simulator().Now() - start, 4ms);
+    return std::pair(asked.front() == near, asked.size());
+  };
+  EXPECT_EQ(read(), std::pair(true, 1UL));
+  bed.machine(near).drive().AddSlowdown(500);
+  EXPECT_EQ(read(), std::pair(true, 2UL));
+  EXPECT_EQ(read(), std::pair(false, 1UL));
+  bed.machine(near).drive().RemoveSlowdown(500);
+  bed.simulator().RunFor(Settings().chunkserver_timeout);
+  EXPECT_EQ(read(), std::pair(true, 1UL));
+}
+
 TEST(Files, OnlyARemovedFileIsReportedRemoved) {
   Testbed bed;
   const ChunkId chunk = bed.Write("a", "x");
@@ -197,8 +253,8 @@ TEST(Files, OnlyARemovedFileIsReportedRemoved) {
   for (const sim::MachineIndex index : bed.HoldersOf(chunk)) bed.Rot(index, chunk);
   const rpc::ClusterId cluster = bed.AddUser().endpoint.cluster();
   const sim::FilterId garble = bed.simulator().network().filters().Add([&](sim::Transit& transit) {
-    if (!Asks<LocateFile>(transit, cluster)) return;
-    const rpc::Header header = rpc::ReadHeader(transit.bytes, cluster).value_or(rpc::Header{});
+    if (!Asks<LocateChunk>(transit)) return;
+    const rpc::Header header = HeaderOf(transit);
     transit.bytes += '\xff';
     rpc::WriteHeader(transit.bytes, header, cluster);
   });

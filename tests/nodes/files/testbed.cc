@@ -45,10 +45,21 @@ std::string Noise(ByteCount size, uint64_t seed) {
   return bytes;
 }
 
-Testbed::User::User(sim::Process& own_process, const std::vector<std::string>& masters, const Settings& settings)
-    : process(own_process),
-      endpoint(process.env(), kCluster),
-      client(endpoint, masters, process.machine().location(), settings) {}
+Task<absl::Status> ReadOn(RecordReader& reader, Records& records) {
+  while (true) {
+    CO_ASSIGN_OR_RETURN(std::optional<std::string> record, co_await reader.Next());
+    if (!record) co_return absl::OkStatus();
+    records.push_back(*std::move(record));
+  }
+}
+
+rpc::Header HeaderOf(const sim::Transit& transit) {
+  return rpc::ReadHeader(transit.bytes, kCluster).value_or(rpc::Header{});
+}
+
+Testbed::User::User(sim::Process& own_process, Location location, const std::vector<std::string>& masters,
+                    const Settings& settings)
+    : process(own_process), endpoint(process.env(), kCluster), client(endpoint, masters, location, settings) {}
 
 Testbed::Testbed(Settings settings, sim::Topology topology, uint64_t seed, const sim::Hardware& hardware)
     : settings_(std::move(settings)),
@@ -76,9 +87,9 @@ void Testbed::Misconfigure(sim::MachineIndex index, bool wrong) {
   cluster_ids_.at(index) = wrong ? kCluster.Next() : kCluster;
 }
 
-Testbed::User& Testbed::AddUser() {
-  return users_.emplace_back(test::AddClient(simulator_, fmt::format("user-{}", users_.size())), master_names_,
-                             settings_);
+Testbed::User& Testbed::AddUser(std::optional<Location> location) {
+  sim::Process& process = test::AddClient(simulator_, fmt::format("user-{}", users_.size()));
+  return users_.emplace_back(process, location.value_or(process.machine().location()), master_names_, settings_);
 }
 
 std::unique_ptr<Writer> Testbed::Start(const std::string& path, const std::string& bytes, Priority priority) {
@@ -95,6 +106,27 @@ ChunkId Testbed::Write(const std::string& path, const std::string& bytes, Priori
 absl::StatusOr<std::string> Testbed::Read(const std::string& path) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Reader> reader, Run(client().Open(path)));
   return Run(reader->Read(0, reader->size()));
+}
+
+void Testbed::WriteMany(int files, ByteCount size) {
+  for (int file = 0; file < files; ++file) Write(fmt::format("file-{}", file), Noise(size, file));
+}
+
+std::string Testbed::Listing(bool trash) {
+  std::string paths;
+  const std::vector<FileInfo> files = Run(trash ? client().ListTrash("") : client().List("")).value();
+  for (const FileInfo& file : files) paths += (paths.empty() ? "" : " ") + file.path;
+  return paths;
+}
+
+Records Testbed::ReadRecords(const std::string& path) {
+  Records records;
+  EXPECT_OK(Run(ReadOn(*Run(client().OpenRecords(path)).value(), records)));
+  return records;
+}
+
+void Testbed::PowerOffPdu(uint32_t pdu) {
+  for (const sim::MachineIndex index : simulator_.topology().MachinesOnPdu(pdu)) machine(index).PowerOff();
 }
 
 std::vector<sim::MachineIndex> Testbed::ChainOf(const std::string& path) const {
@@ -145,7 +177,8 @@ std::string Testbed::FindFlaw(size_t pdus) const {
   for (const auto& [chunk, record] : census_.chunks()) {
     if (!record.sealed) continue;
     const std::vector<sim::MachineIndex> holders = HoldersOf(chunk);
-    if (files[chunk] == kCopies && holders.size() == kCopies && PdusOf(holders) == pdus) continue;
+    const size_t wanted = record.replicas;
+    if (files[chunk] == wanted && holders.size() == wanted && PdusOf(holders) == std::min(pdus, wanted)) continue;
     return fmt::format("chunk {} has {} replicas, and is current on {}", chunk.value, files[chunk], Describe(holders));
   }
   return "";
