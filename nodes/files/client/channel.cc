@@ -68,10 +68,11 @@ Task<absl::StatusOr<AskShadow::Reply>> Channel::CallShadows(AskShadow request, D
 // Stops at the first that is fresh `enough`. Otherwise the one that knows most is at least as fresh as any other.
 Task<std::optional<AskShadow::Reply>> Channel::CallEachShadow(const AskShadow& request, Duration enough,
                                                               Duration timeout) {
-  const paxos::Seat first = shadow_ ? *shadow_ : env().random().Below(shadows_.size());
+  const size_t count = shadows_.addresses().size();
+  const size_t first = shadow_ ? *shadow_ : env().random().Below(count);
   std::optional<AskShadow::Reply> best;
-  for (paxos::Seat step = 0; step < shadows_.size() && (!best || best->staleness > enough); ++step) {
-    const paxos::Seat seat = (first + step) % shadows_.size();
+  for (size_t step = 0; step < count && (!best || best->staleness > enough); ++step) {
+    const size_t seat = (first + step) % count;
     const Address address = co_await shadows_.Find(seat);
     if (!address) continue;
     auto reply = co_await endpoint_.Call(address, request, timeout);
