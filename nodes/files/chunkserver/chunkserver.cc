@@ -48,7 +48,7 @@ class Chunkserver {
         self_{env_.address(), channel.location(), disk.id, {env_.random().Next() | 1}},
         store_(env_, settings_, disk.names, disk.space),
         copier_(channel.endpoint(), store_, settings_),
-        primary_(channel, self_) {
+        primary_(channel, self_, store_) {
     service_.Serve(&primary_, &Primary::OnAppend);
     service_.Serve(&primary_, &Primary::OnReadTail);
     service_.Serve(this, &Chunkserver::OnAppend);

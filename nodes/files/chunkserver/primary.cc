@@ -87,7 +87,8 @@ std::shared_ptr<Primary::Lease> Primary::LeaseOn(ChunkId chunk) {
 }
 
 Task<> Primary::Hold(std::shared_ptr<Lease> lease) {
-  if ((co_await Renew(*lease)).ok()) {
+  // If there is a replica already, the lease has been and gone.
+  if (store_.Find(lease->chunk) == nullptr && (co_await Renew(*lease)).ok()) {
     env_.Emit(LeaseTaken{lease->chunk});
     Scope renewing(env_);
     renewing.Spawn(RenewWhileUsed(*lease));

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "nodes/files/chunkserver/store.h"
 #include "nodes/files/client/channel.h"
 #include "nodes/files/client/chunk_messages.h"
 
@@ -13,7 +14,8 @@ namespace tabletop::files {
 // ends by sealing the chunk, so nothing that was acknowledged rests on a clock.
 class Primary {
  public:
-  Primary(Channel& channel, const Server& self) : channel_(channel), env_(channel.env()), self_(self), holding_(env_) {}
+  Primary(Channel& channel, const Server& self, const Store& store)
+      : channel_(channel), env_(channel.env()), self_(self), store_(store), holding_(env_) {}
 
   Task<absl::StatusOr<AppendResult>> OnAppend(const AppendRecord& request);
   Task<absl::StatusOr<ReadTail::Reply>> OnReadTail(const ReadTail& request);
@@ -31,6 +33,7 @@ class Primary {
   Channel& channel_;
   Env& env_;
   const Server& self_;
+  const Store& store_;
   // One that has been granted stays until its chunk is known to be sealed. So a fresh grant means an empty chunk.
   std::map<ChunkId, std::shared_ptr<Lease>> leases_;
   Scope holding_;

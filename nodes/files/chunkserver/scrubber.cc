@@ -53,7 +53,7 @@ Task<> Scrub(Env& env, Store& store, const Settings& settings) {
     co_await env.SleepUntil(next);
     next = env.Now() + settings.scrub_interval;
     const ChunkId highest = store.highest();
-    const ChunkId middle{env.random().Below(highest.value + 1)};
+    const ChunkId middle = store.PickAny(env.random());
     co_await ScrubRange(env, store, middle, highest, settings.scrub_rate);
     co_await ScrubRange(env, store, {}, middle, settings.scrub_rate);
   }

@@ -24,7 +24,8 @@ class Store {
   std::shared_ptr<Replica> FindOrAddForCopy(ChunkId chunk);
   // The replica with the lowest id above `chunk`.
   std::shared_ptr<Replica> After(ChunkId chunk) const;
-  // Zero if there are none.
+  // Each is zero if there are none.
+  ChunkId PickAny(Random& random) const { return replicas_.empty() ? ChunkId{} : random.Pick(replicas_).first; }
   ChunkId highest() const { return replicas_.empty() ? ChunkId{} : replicas_.rbegin()->first; }
 
   // The replicas whose contents are not known, and a notice when one joins them.

@@ -39,8 +39,8 @@ std::optional<Server> FindTaker(const Office& office, Address donor, ChunkId chu
   return std::nullopt;
 }
 
-// It tries a few replicas at random, so a round costs the same however many there are.
-std::vector<Move> PlanMoves(const Office& office, const Repairer& repairer) {
+// It tries only a few replicas, from `cursor` on, so a round costs the same however many there are.
+std::vector<Move> PlanMoves(const Office& office, const Repairer& repairer, ChunkId& cursor) {
   constexpr int kDraws = 32;
   const Fleet& fleet = office.fleet;
   const auto is_steady = [](const Fleet::Member& member) {
@@ -59,7 +59,9 @@ std::vector<Move> PlanMoves(const Office& office, const Repairer& repairer) {
   const size_t most = std::max<int64_t>(1, office.settings.repair_streams / 4);
   for (int draw = 0; draw < kDraws && !donors.empty() && moves.size() < most; ++draw) {
     const Address donor = office.env.random().Pick(donors).address;
-    const ChunkId chunk = office.holdings.PickOn(donor, office.env.random());
+    const std::set<ChunkId>& held = office.holdings.On(donor);  // Not empty, or it would be no donor.
+    const auto next = held.upper_bound(cursor);
+    const ChunkId chunk = cursor = next == held.end() ? *held.begin() : *next;
     if (repairer.HasCase(chunk) || std::ranges::count(moves, chunk, &Move::chunk) > 0) continue;
     const std::optional<Server> taker = FindTaker(office, donor, chunk, takers);
     if (!taker) continue;
@@ -80,6 +82,7 @@ Task<> MakeMove(Office& office, Move move, bool& any_made) {
 
 Task<> Balance(Office& office, const Repairer& repairer) {
   const Duration longest = 3 * office.settings.heartbeat;
+  ChunkId cursor;
   for (Duration pause = longest;;) {
     co_await office.env.Sleep(pause);
     if (!repairer.idle()) {
@@ -88,7 +91,7 @@ Task<> Balance(Office& office, const Repairer& repairer) {
     }
     bool any_made = false;
     Scope moving(office.env);
-    for (const Move& move : PlanMoves(office, repairer)) moving.Spawn(MakeMove(office, move, any_made));
+    for (const Move& move : PlanMoves(office, repairer, cursor)) moving.Spawn(MakeMove(office, move, any_made));
     co_await moving.Join();
     pause = any_made ? office.settings.chunk_timeout : std::min(2 * pause, longest);
   }

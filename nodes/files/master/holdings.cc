@@ -28,13 +28,6 @@ const Holdings::Share& Holdings::ShareOf(Address address) const {
   return found == by_server_.end() ? no_share_ : found->second;
 }
 
-ChunkId Holdings::PickOn(Address address, Random& random) const {
-  const std::set<ChunkId>& chunks = On(address);
-  if (chunks.empty()) return {};
-  const uint64_t lowest = chunks.begin()->value;
-  return *chunks.lower_bound({lowest + random.Below(chunks.rbegin()->value - lowest + 1)});
-}
-
 void Holdings::Set(Address address, const ReplicaReport& report) {
   std::vector<Holding>& holdings = by_chunk_[report.chunk];
   Share& share = by_server_[address];

@@ -29,8 +29,6 @@ class Holdings {
   const ReplicaReport* Find(Address address, ChunkId chunk) const;
   const std::set<ChunkId>& On(Address address) const { return ShareOf(address).chunks; }
   ByteCount BytesOn(Address address) const { return ShareOf(address).bytes; }
-  // Zero if there is none.
-  ChunkId PickOn(Address address, Random& random) const;
 
   void Set(Address address, const ReplicaReport& report);
   void Erase(Address address, ChunkId chunk);

@@ -21,13 +21,22 @@ ListFiles::Key KeyOf(const FileRecord& file) { return {file.path, file.deletion 
 
 }  // namespace
 
-std::string Namespace::Apply(std::string_view command, paxos::Ballot /*ballot*/) {
+std::string Namespace::Apply(std::string_view command, paxos::Ballot ballot) {
   const absl::StatusOr<Command> decoded = Disclose<Command>(command);
   if (!decoded.ok()) {
     env_.Exit(MessageOf(decoded.status()));
     return {};
   }
+  EnterEra(paxos::EraOf(ballot));
   return Encode(Packed::Of(std::visit([this](const auto& change) { return Carry(change); }, *decoded)));
+}
+
+// A group that is forced on without a majority may have lost commands, and with them ids that chunkservers and clients
+// still hold. Each era counts from far beyond those.
+void Namespace::EnterEra(paxos::Era era) {
+  const uint64_t first = uint64_t{era} << 44;
+  for (uint64_t* count : {&state_.changes, &state_.tick.value, &state_.last_chunk.value})
+    *count = std::max(*count, first);
 }
 
 std::string Namespace::Snapshot() const { return Enclose(state_); }

@@ -71,6 +71,8 @@ class Namespace final : public paxos::StateMachine {
   using Result = absl::StatusOr<Outcome>;
   using Phase = FileRecord::Phase;
 
+  void EnterEra(paxos::Era era);
+
   // The log's commands, in namespace.cc.
   Result Carry(const Empty& nothing);
   Result Carry(const Amend& amend);

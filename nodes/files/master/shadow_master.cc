@@ -47,6 +47,9 @@ Duration ShadowMaster::Staleness() {
 }
 
 Task<absl::StatusOr<AskShadow::Reply>> ShadowMaster::OnAsk(const AskShadow& request) {
+  if (names_.changes() == 0 && Staleness() == kForever) {
+    co_return absl::UnavailableError("this master is a spare, or has yet to learn the namespace");
+  }
   std::vector<Source> holders;
   if (const auto* locate = std::get_if<LocateChunk>(&request.question)) holders = co_await AskAround(locate->chunk);
 

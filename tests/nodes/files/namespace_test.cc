@@ -79,6 +79,21 @@ TEST(LargeTrees, PastTheLimitACallIsRefusedAndARestoredMasterIsTheSame) {
   EXPECT_EQ(make(UndeleteTree{"a"}).value().files, kMaxTreeSize);
 }
 
+TEST(Trees, AMasterForcedPastALostMajorityUsesNoIdAgain) {
+  sim::Simulator simulator(1, {1, 1, 1});
+  Namespace names(test::AddClient(simulator).env());
+  const auto create = [&](uint64_t number, paxos::Ballot ballot) {
+    const Amend amend{{{{1}, number}}, CreateFile{std::to_string(number)}};
+    return Decode<Packed>(names.Apply(Enclose(Command(amend)), ballot)).value().As<Outcome>().value().chunk;
+  };
+  const std::string survivor = names.Snapshot();
+  const OpenChunk lost = create(1, {1});
+  EXPECT_OK(names.Restore(survivor));
+  const OpenChunk later = create(2, paxos::FirstBallotOf(1));
+  EXPECT_GT(later.file, lost.file);
+  EXPECT_TRUE(names.IsGone(lost.id));
+}
+
 TEST(Trash, UndeleteUndoesTheLatestDeletion) {
   Testbed bed;
   Client& client = bed.client();
@@ -203,7 +218,7 @@ TEST(Shadows, OneMasterServesReadsAndSaysHowStaleItMayBe) {
 
   survivor->Kill();
   bed.simulator().RunFor(1s);
-  EXPECT_EQ(bed.Run(shadow.List("")).value().staleness, kForever);
+  EXPECT_EQ(bed.Run(shadow.Open("a")).value().staleness, kForever);
 }
 
 TEST(Shadows, AFollowerThatIsCutOffIsPassedOverForOneThatKnowsMore) {
