@@ -49,11 +49,13 @@ std::vector<Move> PlanMoves(const Office& office, const Repairer& repairer, Chun
   std::vector<Server> takers =
       fleet.Select([&](const Fleet::Member& member) { return is_steady(member) && member.has_room; });
   if (takers.empty()) return {};
-  std::ranges::sort(takers, {},
-                    [&](const Server& server) { return std::pair(fleet.UseOf(server.address), server.address); });
+  const auto by_use = [&](const Server& server) { return std::pair(fleet.UseOf(server.address), server.address); };
+  const Address emptiest = std::ranges::min(takers, {}, by_use).address;
   std::vector<Server> donors = fleet.Select([&](const Fleet::Member& member) {
-    return is_steady(member) && WorthMoving(office, member.server.address, takers.front().address, 0);
+    return is_steady(member) && WorthMoving(office, member.server.address, emptiest, 0);
   });
+  if (donors.empty()) return {};
+  std::ranges::sort(takers, {}, by_use);
 
   std::vector<Move> moves;
   const size_t most = std::max<int64_t>(1, office.settings.repair_streams / 4);

@@ -25,6 +25,7 @@ ListFiles::Reply ListPage(const Namespace& names, const ListFiles& request) {
 // It works back from the end, so that following a file's tail costs the same however long the file is.
 absl::StatusOr<Layout> LayOut(const Namespace& names, const LocateFile& request, const FindSources& find_sources) {
   ASSIGN_OR_RETURN(const FileRecord* file, request.file ? names.FindFile(request.file) : names.FindFile(request.path));
+  if (request.file.value > names.changes()) return absl::UnavailableError("the file is not known yet");
   if (file == nullptr) return absl::NotFoundError(Quote(request.path) + " was removed while it was being read");
 
   Layout layout{names.tick(), file->id, file->kind, file->final()};
