@@ -26,9 +26,11 @@ Core::Core(Time now, Seat seat, Address address, Image image, const Settings& se
   ScheduleCanvass(now);
 }
 
-bool Core::SurelyVoter() const {
-  const bool current = leader_ || (followed_ && matched_ >= leader_committed_);
-  return current && log_.roster().IsVoter(id()) && log_.roster_slot() <= std::min(log_.committed(), log_.saved());
+bool Core::SurelyVoter(Time now) const {
+  const bool current = leader_ || (followed_ && now < loyal_until_ && matched_ >= leader_committed_);
+  const Roster& roster = log_.roster();
+  const bool leaving = roster.handover && roster.handover->from == id();
+  return current && roster.IsVoter(id()) && !leaving && log_.roster_slot() <= std::min(log_.committed(), log_.saved());
 }
 
 void Core::Receive(Time now, Message message) {
@@ -58,10 +60,12 @@ void Core::Tick(Time now) {
   if (leader_) leader_->Tick(now);
   if (leader_ && now >= leader_->expiry()) StepDown(now, "a majority stopped answering");
   if (leader_ && now >= StalledAt()) StepDown(now, "its disk stopped working");
-  if (!leader_ && now >= canvass_at_) StartCanvass(now);
+  if (now >= canvass_at_) leader_ ? Proclaim(now) : StartCanvass(now);
 }
 
-Time Core::deadline() const { return leader_ ? std::min(leader_->deadline(), StalledAt()) : canvass_at_; }
+Time Core::deadline() const {
+  return leader_ ? std::min({leader_->deadline(), StalledAt(), canvass_at_}) : canvass_at_;
+}
 
 Image Core::BeginSave(Time now, bool whole) {
   if (!saving_since_) saving_since_ = now;

@@ -42,8 +42,8 @@ class Core {
   MemberId id() const { return self_.id; }
   const Log& log() const { return log_; }
   Ballot promised() const { return promised_.ballot; }
-  // Whether it has a vote, as a log shows that has all that its leader knows to be chosen.
-  bool SurelyVoter() const;
+  // Whether it has a vote. One that has lost touch with its leader cannot tell, since it may have been replaced.
+  bool SurelyVoter(Time now) const;
   // The era that has made its state worthless, or zero. It is silent from then on, and must be replaced by a blank one.
   Era superseded_by() const { return superseded_by_; }
   // The ballot that it is standing for, or zero.
@@ -71,6 +71,7 @@ class Core {
   void On(Time now, const Message& message, const Promise& promise);
   void CountPromises();
   void TakeOffice(Time now);
+  void Proclaim(Time now);
   void On(Time now, const Message& message, const Outranked& outranked);
   void On(Time now, const Message& message, const Resign& resign);
   void ScheduleCanvass(Time earliest);

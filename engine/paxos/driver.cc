@@ -241,7 +241,7 @@ void Driver::EndTerm() {
 
 void Driver::AnnounceVoter() {
   const Log& log = core_->log();
-  told_voter_ = store_.Extends(log.snapshot()) && core_->SurelyVoter();
+  told_voter_ = store_.Extends(log.snapshot()) && core_->SurelyVoter(env_.Now());
   if (told_voter_) env_.Emit(VoterStored{group_.name, seat_, log.roster().strength, core_->id()});
 }
 

@@ -85,6 +85,13 @@ void Core::TakeOffice(Time now) {
                   [this](const Member& to, Body body) { Send(to, std::move(body)); });
 }
 
+// Voters of an earlier era may have come back while they could not reach this one, and now talk only to each other.
+void Core::Proclaim(Time now) {
+  const bool forced = EraOf(promised_.ballot) > 0;
+  if (forced) Broadcast(MakeOffer());
+  canvass_at_ = forced ? now + Standby::kRest * settings_.lease : kNever;
+}
+
 // The higher ballot may belong to a candidate that lost. Only a still higher one wins back those who promised it.
 void Core::On(Time now, const Message& /*message*/, const Outranked& outranked) {
   if (!leader_ || outranked.promised <= promised_.ballot) return;

@@ -85,7 +85,8 @@ struct Resign {
   TT_FIELDS(ballot);
 };
 
-// "I have no leader": from a spare, or from a voter that has just started or cannot get elected.
+// "I have no leader": from a spare, or from a voter that has just started or cannot get elected. It also
+// serves to spread the news of an era.
 struct Offer {
   MemberId founder;   // See Spare.
   bool lost = false;  // No leader answers it. Whoever knows of one passes the offer on.

@@ -52,6 +52,7 @@ Task<absl::StatusOr<Listing>> Client::Watch(std::string path, uint64_t seen_vers
 }
 
 absl::StatusOr<std::string> Client::Shorten(std::string_view path) const {
+  RETURN_IF_ERROR(CheckPrincipal(principal_));
   return ShortPath(path, settings_.lock_cell_name);
 }
 

@@ -51,6 +51,7 @@ class Client {
   friend class ChangeQueue;
   friend class Session;
 
+  // Every call that takes a path starts with this, so it also vets the principal.
   absl::StatusOr<std::string> Shorten(std::string_view path) const;
   Task<absl::StatusOr<Result>> Make(Operation operation);
 

@@ -20,6 +20,7 @@ using HandleId = Id<struct HandleTag>;
 
 inline constexpr ByteCount kMaxPathSize = 1 * kKiB;
 inline constexpr ByteCount kMaxContentsSize = 256 * kKiB;
+inline constexpr ByteCount kMaxPrincipalSize = 256;
 inline constexpr Duration kMaxLockDelay = 1min;
 
 // Principals by name. Each call is checked against the lists of the one node that it concerns, as they are then.

@@ -9,11 +9,18 @@
 
 namespace tabletop::lock {
 
+absl::Status CheckSize(std::string_view what, ByteCount size, ByteCount limit) {
+  if (size <= limit) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("{} of {} bytes is over the lock cell's limit of {}", what, size, FormatBytes(limit)));
+}
+
+absl::Status CheckPrincipal(std::string_view principal) {
+  return CheckSize("a principal's name", principal.size(), kMaxPrincipalSize);
+}
+
 absl::Status CheckPath(std::string_view path) {
-  if (path.size() > kMaxPathSize) {
-    return absl::InvalidArgumentError(
-        fmt::format("a path of {} bytes is over the limit of {}", path.size(), FormatBytes(kMaxPathSize)));
-  }
+  RETURN_IF_ERROR(CheckSize("a path", path.size(), kMaxPathSize));
   bool valid = path.starts_with('/');
   for (std::string_view rest = path == kRoot ? "" : path; valid && !rest.empty();) {
     const std::string_view name = rest.substr(1, rest.find('/', 1) - 1);

@@ -1,13 +1,19 @@
+// The names that the lock cell takes, and what it says of those that it does not.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "engine/runtime/status.h"
+#include "engine/runtime/units.h"
 
 namespace tabletop::lock {
 
 inline constexpr std::string_view kRoot = "/";
+
+// INVALID_ARGUMENT if it is over the limit.
+absl::Status CheckSize(std::string_view what, ByteCount size, ByteCount limit);
+absl::Status CheckPrincipal(std::string_view principal);
 
 // INVALID_ARGUMENT unless `path` is the root or like "/a/b", and within the limit.
 absl::Status CheckPath(std::string_view path);

@@ -15,7 +15,8 @@ constexpr double kDriftAllowance = 0.975;
 
 Task<std::unique_ptr<Session>> Session::Open(Client& client) {
   Env& env = client.env();
-  const OpenSession request{{env.random().Next()}, client.principal_};
+  // This cannot fail, so a name that is too long is left for the first call to refuse.
+  const OpenSession request{{env.random().Next()}, client.principal_.substr(0, kMaxPrincipalSize)};
   for (Retry retry(env, client.round_trip_);;) {
     const Time asked = env.Now();
     const absl::StatusOr<Grant> grant = co_await client.leader_.Call(request, retry.timeout());

@@ -18,7 +18,6 @@ inline constexpr size_t kMaxHandles = 10'000;  // Of one session.
 
 // INVALID_ARGUMENT if it could never be carried out. Only a request that passes may be logged.
 absl::Status Validate(const Perform& request);
-absl::Status CheckPrincipal(std::string_view principal);
 
 // What the replicas agree on: sessions, handles, nodes and locks. It has no clock, and uses its Env only for events.
 class Cell final : public paxos::StateMachine {

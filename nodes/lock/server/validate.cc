@@ -8,14 +8,7 @@
 namespace tabletop::lock {
 namespace {
 
-constexpr ByteCount kMaxPrincipalSize = 256;
 constexpr ByteCount kMaxAccessListSize = 4 * kKiB;
-
-absl::Status CheckSize(std::string_view what, ByteCount size, ByteCount limit) {
-  if (size <= limit) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("{} of {} bytes is over the lock cell's limit of {}", what, size, FormatBytes(limit)));
-}
 
 absl::Status CheckFile(std::string_view path, std::string_view contents) {
   RETURN_IF_ERROR(CheckPath(path));
@@ -46,10 +39,6 @@ absl::Status CheckOpen(const OpenHandle& open) {
 }
 
 }  // namespace
-
-absl::Status CheckPrincipal(std::string_view principal) {
-  return CheckSize("a principal's name", principal.size(), kMaxPrincipalSize);
-}
 
 absl::Status Validate(const Perform& request) {
   RETURN_IF_ERROR(CheckPrincipal(request.principal));

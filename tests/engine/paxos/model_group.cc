@@ -90,7 +90,7 @@ void ModelGroup::Turn(Node& node) {
   core.outbox().clear();
   Apply(node);
 
-  if (size() == voters_ && core.SurelyVoter()) node.wiped = false;
+  if (size() == voters_ && core.SurelyVoter(ClockOf(node))) node.wiped = false;
   if (!core.office()) return;
   Expect(leaders_.emplace(core.office(), core.id()).first->second == core.id(), "a ballot has one leader");
   const auto serving = [&](const Node& other) { return other.core && other.core->Serving(ClockOf(other)); };
@@ -159,7 +159,8 @@ void ModelGroup::Compact(Seat seat) {
 
 bool ModelGroup::Converged() const {
   const auto current = [&](const Node& node) {
-    return node.core->SurelyVoter() && !node.core->log().roster().handover && node.applied == chosen_.size();
+    return node.core->SurelyVoter(ClockOf(node)) && !node.core->log().roster().handover &&
+           node.applied == chosen_.size();
   };
   const auto serving = [&](const Node& node) { return node.core->Serving(ClockOf(node)); };
   return std::ranges::count_if(nodes_, current) == voters_ && std::ranges::any_of(nodes_, serving);

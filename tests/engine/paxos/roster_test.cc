@@ -141,5 +141,23 @@ TEST(Offline, OldMajorityThatComesBackJoinsTheForcedGroup) {
   }
 }
 
+TEST(Offline, OldGroupThatCameBackOutOfReachEndsOnceItCanBeReached) {
+  SimulatedGroup group(1, kImpatient, {0, 1, 2, 3, 4, 5});
+  group.Write();
+  group.simulator().RunFor(1s);
+  ASSERT_TRUE(KillAndAwaitMove(group, 4, 20s));
+  const sim::FilterId apart = test::Isolate(group.simulator(), {4});
+  group.machine(4).PowerOn();
+  ASSERT_OK_AND_ASSIGN(const StoredState kept, group.RunOffline(4, ForceSoleVoter));
+  group.ForgetAfter(1, kept.last.slot);
+  group.simulator().RunFor(20s);
+
+  const int64_t abandoned = group.Count("paxos.identity-abandoned");
+  group.simulator().network().filters().Remove(apart);
+  group.simulator().RunFor(10s);
+  EXPECT_GE(group.Count("paxos.identity-abandoned"), abandoned + 5);
+  group.Settle();
+}
+
 }  // namespace
 }  // namespace tabletop::paxos

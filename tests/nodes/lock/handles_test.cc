@@ -88,6 +88,8 @@ TEST_F(Handles, AccessListsAreInheritedAndTakeEffectAtOnce) {
   EXPECT_CODE(kPermissionDenied, cat_.Await(cat_.Open().OpenNode("/d/f")));
   EXPECT_THAT(cat_.Await(cat_.client.List("/")).value().entries, testing::IsEmpty());
 
+  User& verbose = bed_.AddUser(std::string(kMaxPrincipalSize + 1, 'x'));
+  EXPECT_CODE(kInvalidArgument, verbose.Await(verbose.Open().OpenNode("/")));
   EXPECT_CODE(kInvalidArgument, ann_.Await(anns.SetAccess({})));
   ASSERT_OK(ann_.Await(anns.SetAccess({.owners = {"ann"}})));
   EXPECT_CODE(kPermissionDenied, bob_.Await(bobs.Read()));
