@@ -111,7 +111,7 @@ Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table
     if (courier == nullptr) {
       reply = co_await endpoint_.Call(server, request, patience);
     } else {
-      reply = co_await courier->Send(server, request, patience);
+      reply = co_await courier->Send(server, request, size, patience);
     }
 
     if (IsPermanent(reply.status()) || absl::IsUnknown(reply.status())) co_return reply.status();

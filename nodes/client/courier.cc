@@ -1,6 +1,7 @@
 #include "nodes/client/courier.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/runtime/seam.h"
 #include "nodes/client/pursuit.h"
@@ -12,11 +13,20 @@ constexpr size_t kMostParcels = 500;
 constexpr ByteCount kFullLoad = kMiB;
 constexpr Duration kTimePerParcel = 200us;
 
+// Encodes as a BatchRequest does, from requests that stay where they are.
+template <typename Requests>
+struct BatchView {
+  static constexpr std::string_view kName = BatchRequest::kName;
+  using Reply = BatchRequest::Reply;
+  Requests mutations;
+  TT_FIELDS(mutations);
+};
+
 }  // namespace
 
-Task<absl::StatusOr<MutateRequest::Reply>> Courier::Send(Address server, const MutateRequest& request,
+Task<absl::StatusOr<MutateRequest::Reply>> Courier::Send(Address server, MutateRequest& request, ByteCount size,
                                                          Duration patience) {
-  Parcel parcel{request, patience, {endpoint_.env(), nullptr, kNever}};
+  Parcel parcel{request, size, patience, {endpoint_.env(), nullptr, kNever}};
   const auto [queue, idle] = queues_.try_emplace(server);
   queue->second.push_back(&parcel);
   if (idle) scope_.Spawn(Deliver(server));
@@ -35,26 +45,28 @@ Task<> Courier::Deliver(Address server) {
   };
   while (!queue.empty()) {
     const size_t most = Nudged<"client.small-batch">() ? 2 : kMostParcels;
-    BatchRequest batch;
+    size_t count = 0;
     ByteCount bytes = 0;
     Duration patience = 0s;
     for (const Parcel* parcel : queue) {
-      const ByteCount size = codec::Measure(parcel->request);
-      if (!batch.mutations.empty() && (batch.mutations.size() == most || bytes + size > kFullLoad)) break;
-      batch.mutations.push_back(parcel->request);
-      batch.mutations.back().id.watermark = *awaited_.begin();  // Or tablets would remember the whole batch.
-      bytes += size;
+      if (count > 0 && (count == most || bytes + parcel->size > kFullLoad)) break;
+      parcel->request.id.watermark = *awaited_.begin();  // Or tablets would remember the whole batch.
+      ++count;
+      bytes += parcel->size;
       patience = std::max(patience, parcel->patience);
     }
-    patience += TimeFor(std::min(bytes, kFullLoad)) + kTimePerParcel * std::ssize(batch.mutations);
+    patience += TimeFor(std::min(bytes, kFullLoad)) + kTimePerParcel * static_cast<int64_t>(count);
 
+    const auto request_of = [](const Parcel* parcel) -> const MutateRequest& { return parcel->request; };
+    const auto requests = queue | std::views::take(count) | std::views::transform(request_of);
+    const BatchView<decltype(requests)> batch{requests};
     auto reply = co_await endpoint_.Call(server, batch, std::min(patience, deadline_ - env.Now()));
     if (reply.ok()) {
-      TT_CHECK(reply->outcomes.size() == batch.mutations.size());
+      TT_CHECK(reply->outcomes.size() == count);
       for (BatchRequest::Outcome& outcome : reply->outcomes) answer(std::move(outcome).Unpack());
       continue;
     }
-    for (size_t sent = 0; sent < batch.mutations.size(); ++sent) answer(reply.status());
+    for (size_t sent = 0; sent < count; ++sent) answer(reply.status());
     // Those behind look for their rows again, rather than each wait for a server that may be dead.
     while (!queue.empty()) answer(absl::UnavailableError(reply.status().message()));
   }

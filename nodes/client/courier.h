@@ -19,12 +19,15 @@ class Courier {
   Courier(rpc::Endpoint& endpoint, const absl::btree_set<uint64_t>& awaited, Time deadline)
       : endpoint_(endpoint), awaited_(awaited), deadline_(deadline) {}
 
-  // As Endpoint::Call, but `patience` counts from when the message leaves, and grows with what else is in it.
-  Task<absl::StatusOr<MutateRequest::Reply>> Send(Address server, const MutateRequest& request, Duration patience);
+  // As Endpoint::Call, but `patience` counts from when the message leaves, and grows with what else is in it. The
+  // request has about `size` bytes, and its watermark is brought up to date when it leaves.
+  Task<absl::StatusOr<MutateRequest::Reply>> Send(Address server, MutateRequest& request, ByteCount size,
+                                                  Duration patience);
 
  private:
   struct Parcel {
-    const MutateRequest& request;
+    MutateRequest& request;
+    ByteCount size;
     Duration patience;
     Wait answered;
     absl::StatusOr<MutateRequest::Reply> reply = MutateRequest::Reply{};

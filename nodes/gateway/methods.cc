@@ -16,7 +16,8 @@ namespace {
 
 template <typename Result, typename Request>
 Task<absl::Status> Invoke(Task<Result> (*handler)(const Context&, Request&), const Context& context) {
-  Request request;
+  google::protobuf::Arena arena;
+  Request& request = *google::protobuf::Arena::CreateMessage<Request>(&arena);
   CO_RETURN_IF_ERROR(co_await context.call.Receive(request));
   const Result result = co_await handler(context, request);
   if constexpr (std::is_same_v<Result, absl::Status>) {

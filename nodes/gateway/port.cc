@@ -1,11 +1,13 @@
 #include "nodes/gateway/port.h"
 
+#include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "nodes/gateway/credentials.h"
@@ -15,7 +17,7 @@ namespace {
 
 // For requests that are still arriving, or waiting their turn. Past it, gRPC cancels calls.
 constexpr ByteCount kTransportMemory = 768 * kMiB;
-constexpr size_t kMostUnannounced = 64;
+constexpr Duration kRequestLag = 5ms;
 constexpr Duration kFarewellTime = 100ms;
 
 constexpr std::pair<const char*, int> kTransportOptions[] = {
@@ -40,6 +42,8 @@ absl::StatusOr<std::shared_ptr<Port>> Port::Open(const Options& options, OnCall 
   // Each library would write a line to standard error for every bad handshake or request.
   gpr_set_log_function([](gpr_log_func_args*) {});
   google::protobuf::SetLogHandler(nullptr);
+  // Debian's Abseil looks for deadlocks by default, at a cost to every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 
   std::shared_ptr<Port> port(new Port(options, std::move(on_call)));
   RETURN_IF_ERROR(port->Listen());
@@ -81,30 +85,41 @@ Port::~Port() {
   thread_.join();
 }
 
+// A new call's request is nearly always right behind it, so the loop is woken once for both.
 void Port::Poll() {
-  using enum Stream::Step;
-  void* tag = nullptr;
-  for (bool ok = false; queue_->Next(&tag, &ok);) {
-    Stream::Completion done = Stream::Complete(tag, ok);
-    if (done.step == kArrived && done.ok) {
-      Stream::Expect(service_, *queue_);
-      // With no token to check, the loop need not wake until the request has come too.
-      const bool admitted = !options_.authenticate;
-      if (admitted) done.stream->Read();
-      Pass(std::move(done), /*urgent=*/!admitted);
-    } else if (done.step == kRead || done.step == kWritten || (done.step == kEnded && !done.ok)) {
-      Pass(std::move(done), /*urgent=*/true);
+  using Clock = std::chrono::system_clock;
+  for (Clock::time_point wake_by = Clock::time_point::max();;) {
+    void* tag = nullptr;
+    bool ok = false;
+    const auto outcome = queue_->AsyncNext(&tag, &ok, wake_by);
+    if (outcome == grpc::CompletionQueue::SHUTDOWN) return;
+    const News news = outcome == grpc::CompletionQueue::TIMEOUT ? News::kUrgent : Take(Stream::Complete(tag, ok));
+    if (news == News::kNone) continue;
+    if (news == News::kCanWait) {
+      const Clock::time_point now = Clock::now();
+      wake_by = std::min(wake_by, now + kRequestLag);
+      if (now < wake_by) continue;
     }
+    wake_by = Clock::time_point::max();
+    WakeLoop();
   }
 }
 
-void Port::Pass(Stream::Completion completion, bool urgent) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (closed_) return;
-    inbox_.push_back(std::move(completion));
-    if ((!urgent && inbox_.size() < kMostUnannounced) || std::exchange(drain_posted_, true)) return;
-  }
+Port::News Port::Take(Stream::Completion done) {
+  using enum Stream::Step;
+  if (done.step == kFinished || (done.step == kEnded && done.ok) || (done.step == kArrived && !done.ok))
+    return News::kNone;
+  if (done.step == kArrived) Stream::Expect(service_, *queue_);
+  // With no token to check, its request can come in at once.
+  const bool admitted = done.step == kArrived && !options_.authenticate;
+  if (admitted) done.stream->Read();
+  const std::scoped_lock lock(mutex_);
+  if (!closed_) inbox_.push_back(std::move(done));
+  return admitted ? News::kCanWait : News::kUrgent;
+}
+
+void Port::WakeLoop() {
+  if (const std::scoped_lock lock(mutex_); closed_ || std::exchange(drain_posted_, true)) return;
   options_.post([weak = weak_from_this()] {
     if (const std::shared_ptr<Port> port = weak.lock()) port->Drain();
   });

@@ -27,12 +27,15 @@ class Port : public std::enable_shared_from_this<Port> {
   uint16_t number() const { return static_cast<uint16_t>(number_); }
 
  private:
+  enum class News { kNone, kCanWait, kUrgent };
+
   Port(const Options& options, OnCall on_call) : options_(options), on_call_(std::move(on_call)) {}
 
   absl::Status Listen();
   // On the port's thread.
   void Poll();
-  void Pass(Stream::Completion completion, bool urgent);
+  News Take(Stream::Completion done);
+  void WakeLoop();
   // On the loop.
   void Drain();
 

@@ -129,6 +129,9 @@ spec::Scenario PlainScenario() {
   hardware.disk_read_latency = hardware.disk_sync_latency = hardware.page_cache_latency = 1us;
   hardware.disk_seek_time = 0s;
   hardware.link_bandwidth = hardware.disk_bandwidth = hardware.offload_bandwidth = 1024 * kGiB;
+  // One thread runs every server, so neither of these would repay its cost.
+  scenario.settings.storage.compression_level = 0;
+  scenario.settings.tablet.tablet_split_load = 1'000'000;
   // Deleted files are kept in memory here, and nobody can ask for them back.
   scenario.settings.files.trash_period = 1s;
   return scenario;
