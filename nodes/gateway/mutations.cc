@@ -40,7 +40,7 @@ absl::StatusOr<std::array<Timestamp, 2>> FitTimestamps(const v2::Mutation& mutat
     const Timestamp excess = timestamp % granularity;
     if (excess <= 0) continue;
     // Cut to 0, the end of a range would become no bound at all.
-    if (!IsStampedByLibrary(mutation) || excess == timestamp) {
+    if (!IsStampedByLibrary(mutation) || (excess == timestamp && mutation.has_delete_from_column())) {
       return Invalid("invalid timestamp {}: the table's granularity is MILLIS, so give a multiple of 1000", timestamp);
     }
     timestamp -= excess;
