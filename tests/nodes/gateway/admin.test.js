@@ -33,13 +33,17 @@ test("no two instances share a table, however alike their names", async () => {
     assert.deepEqual(await table.values(), [`${index + 1}`]);
     const [parent] = table.name.split("/tables/");
     const siblings = tables.map(({ name }) => name).filter((name) => name.startsWith(`${parent}/`));
-    assert.deepEqual((await list(parent)).tables.map(({ name }) => name), siblings);
+    assert.deepEqual(
+      (await list(parent)).tables.map(({ name }) => name),
+      siblings,
+    );
   }
 });
 
 test("a table's id is checked", async () => {
   await api.table({ tableId: "_a-b.".padEnd(50, "c") });
-  for (const tableId of ["", "-a", "a b", "a/b", "a".repeat(51)]) await refused(api.table({ tableId }), "INVALID_ARGUMENT");
+  for (const tableId of ["", "-a", "a b", "a/b", "a".repeat(51)])
+    await refused(api.table({ tableId }), "INVALID_ARGUMENT");
   await refused(api.table({ parent: `projects/${"p".repeat(200)}/instances/i` }), "INVALID_ARGUMENT", /too long/);
   await refused(api.table({ changeStreamConfig: {} }), "UNIMPLEMENTED");
 });
@@ -50,7 +54,10 @@ test("tables are listed in pages, by name unless a view asks for more", async ()
   const first = await list(parent, { pageSize: 2 });
   const second = await list(parent, { pageSize: 2, pageToken: first.nextPageToken, view: "FULL" });
   assert.deepEqual(first.toJSON().tables, [{ name: `${parent}/tables/a` }, { name: `${parent}/tables/b` }]);
-  assert.deepEqual(second.tables.map((table) => Object.keys(table.columnFamilies).sort()), [["f", "g"]]);
+  assert.deepEqual(
+    second.tables.map((table) => Object.keys(table.columnFamilies).sort()),
+    [["f", "g"]],
+  );
   assert.deepEqual(second.tables[0].toJSON().clusterStates, { tabletop: { replicationState: "READY" } });
   assert.equal(second.nextPageToken, "");
   await refused(list(parent, { pageSize: -1 }), "INVALID_ARGUMENT");
@@ -59,7 +66,9 @@ test("tables are listed in pages, by name unless a view asks for more", async ()
 test("families are modified in order, and all or none", async () => {
   const table = await api.table();
   const versions = { maxNumVersions: 2 };
-  const gcRule = { union: { rules: [versions, { intersection: { rules: [{ maxAge: { seconds: "1", nanos: 5000 } }, versions] } }] } };
+  const gcRule = {
+    union: { rules: [versions, { intersection: { rules: [{ maxAge: { seconds: "1", nanos: 5000 } }, versions] } }] },
+  };
   await modify(table, { id: "s", create: aggregate("min") }, { id: "s", update: { gcRule } }, { id: "g", drop: true });
   const families = await familiesOf(table);
   assert.deepEqual(Object.keys(families).sort(), ["f", "s"]);
@@ -73,7 +82,10 @@ test("families are modified in order, and all or none", async () => {
     [{ id: "f" }, "INVALID_ARGUMENT"],
     [{ id: "f", update: { gcRule: { maxNumVersions: -1 } } }, "INVALID_ARGUMENT"],
     [{ id: "f", update: { gcRule: { maxAge: { nanos: 999_999 } } } }, "INVALID_ARGUMENT"],
-    [{ id: "f", update: { gcRule: { union: { rules: Array(60).fill({ maxAge: { seconds: 1e9 } }) } } } }, "INVALID_ARGUMENT"],
+    [
+      { id: "f", update: { gcRule: { union: { rules: Array(60).fill({ maxAge: { seconds: 1e9 } }) } } } },
+      "INVALID_ARGUMENT",
+    ],
     [{ id: "s", update: aggregate("max"), updateMask: { paths: ["value_type"] } }, "INVALID_ARGUMENT"],
     [{ id: "h", create: aggregate("hllppUniqueCount") }, "UNIMPLEMENTED"],
   ]) {

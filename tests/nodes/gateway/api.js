@@ -44,7 +44,10 @@ export function pathOf(method) {
 export class Api {
   constructor(address, { authority, token } = {}) {
     const credentials = authority ? grpc.credentials.createSsl(authority) : grpc.credentials.createInsecure();
-    this.client = new grpc.Client(address, credentials, { "grpc.use_local_subchannel_pool": 1, "grpc.enable_http_proxy": 0 });
+    this.client = new grpc.Client(address, credentials, {
+      "grpc.use_local_subchannel_pool": 1,
+      "grpc.enable_http_proxy": 0,
+    });
     this.headers = token ? { authorization: `Bearer ${token}` } : {};
   }
 
@@ -105,7 +108,10 @@ export class Table {
   /** The name of each entry's status. */
   async bulk(entries, options) {
     const statuses = (await this.data("MutateRows", { entries }, options)).flatMap((reply) => reply.entries);
-    assert.deepEqual(statuses.map(({ index }) => Number(index)), [...entries.keys()]);
+    assert.deepEqual(
+      statuses.map(({ index }) => Number(index)),
+      [...entries.keys()],
+    );
     return statuses.map(({ status }) => grpc.status[status.code]);
   }
 

@@ -53,11 +53,14 @@ test("bad usage says what is wrong", () => {
 });
 
 test("Google's client loses nothing when a PDU fails", async (t) => {
-  const { emulator } = await start(t, scenario(`
+  const { emulator } = await start(
+    t,
+    scenario(`
     duration = "1m"
     cluster = { pdus = 3, racks_per_pdu = 1, machines_per_rack = 2 }
     settings = { session_lease = "2s" }
-    fault = [{ kind = "power-loss", target = "pdu:1", at = "3s", for = "5s" }]`));
+    fault = [{ kind = "power-loss", target = "pdu:1", at = "3s", for = "5s" }]`),
+  );
   const client = googleClient(emulator.address);
   t.after(() => client.close());
   const shards = [..."abcdefghijkl"];
@@ -71,7 +74,13 @@ test("Google's client loses nothing when a PDU fails", async (t) => {
       do {
         const began = Date.now();
         await table.insert({ key: `${shard}/${count}`, data: { f: { q: `written ${count}` } } });
-        assert.equal(await table.row(shard).increment("f:count").then(([value]) => value), ++count);
+        assert.equal(
+          await table
+            .row(shard)
+            .increment("f:count")
+            .then(([value]) => value),
+          ++count,
+        );
         longest = Math.max(longest, Date.now() - began);
         await new Promise((resolve) => setTimeout(resolve, 200));
       } while (!/pdu:1 ends/.test(emulator.log()));
@@ -89,9 +98,12 @@ test("Google's client loses nothing when a PDU fails", async (t) => {
 });
 
 test("a time-out invites a retry only of what is safe to repeat", async (t) => {
-  const { emulator, api } = await start(t, scenario(`
+  const { emulator, api } = await start(
+    t,
+    scenario(`
     cluster = { pdus = 5, racks_per_pdu = 1, machines_per_rack = 1 }
-    fault = [{ kind = "pause", target = "all", at = "3s" }]`));
+    fault = [{ kind = "pause", target = "all", at = "3s" }]`),
+  );
   const table = await api.table({ columnFamilies: { f: {}, sum: aggregate("sum") } });
   await table.mutate("r", put());
   await emulator.logged(/pause strikes/);
@@ -99,10 +111,17 @@ test("a time-out invites a retry only of what is safe to repeat", async (t) => {
   // The gateway answers 2% ahead of the deadline, and this leaves a busy machine time to hear it.
   const [rowKey, options] = [bytes("r"), { timeout: 5000 }];
   const add = [fold("addToCell", "sum", { intValue: 1 })];
-  const entries = [{ mutations: [put()] }, { mutations: add }, { mutations: add, idempotency: { token: bytes("12345678") } }];
+  const entries = [
+    { mutations: [put()] },
+    { mutations: add },
+    { mutations: add, idempotency: { token: bytes("12345678") } },
+  ];
   const unknown = (call) => refused(call, "UNKNOWN", /outcome unknown/);
   const [statuses] = await Promise.all([
-    table.bulk(entries.map((entry) => ({ rowKey, ...entry })), options),
+    table.bulk(
+      entries.map((entry) => ({ rowKey, ...entry })),
+      options,
+    ),
     unknown(table.data("MutateRow", { rowKey, mutations: add }, options)),
     unknown(table.data("CheckAndMutateRow", { rowKey, trueMutations: [put()] }, options)),
     unknown(table.data("ReadModifyWriteRow", { rowKey, rules: [{ familyName: "f", incrementAmount: 1 }] }, options)),
@@ -112,10 +131,15 @@ test("a time-out invites a retry only of what is safe to repeat", async (t) => {
 });
 
 test("a crash of the clients' machines takes the gateway, which comes back on its port", async (t) => {
-  const { emulator, api } = await start(t, scenario(`
+  const { emulator, api } = await start(
+    t,
+    scenario(`
     cluster = { pdus = 5, racks_per_pdu = 1, machines_per_rack = 1 }
-    fault = [{ kind = "crash", target = "clients", at = "1s", for = "200ms" }]`));
+    fault = [{ kind = "crash", target = "clients", at = "1s", for = "200ms" }]`),
+  );
   await emulator.logged(/crash of clients ends/);
-  await new Promise((resolve, reject) => api.client.waitForReady(Date.now() + 60_000, (error) => (error ? reject(error) : resolve())));
+  await new Promise((resolve, reject) =>
+    api.client.waitForReady(Date.now() + 60_000, (error) => (error ? reject(error) : resolve())),
+  );
   assert.deepEqual(await (await api.table()).keys(), []);
 });

@@ -26,7 +26,13 @@ function connect(t) {
 
 /** Starts a call whose request is said to have `length` bytes. */
 function begin(session, method, length, headers = {}) {
-  const stream = session.request({ ":method": "POST", ":path": pathOf(method), "content-type": "application/grpc", te: "trailers", ...headers });
+  const stream = session.request({
+    ":method": "POST",
+    ":path": pathOf(method),
+    "content-type": "application/grpc",
+    te: "trailers",
+    ...headers,
+  });
   const prefix = Buffer.alloc(5);
   prefix.writeUInt32BE(length, 1);
   stream.on("error", () => {}).write(prefix);

@@ -58,7 +58,11 @@ test("a limit counts the rows that are returned", async () => {
 
 test("each filter reaches the tablet servers as it was meant", async () => {
   const table = await api.table();
-  const cells = [put("a2", { qualifier: "a", time: 2000 }), put("a1", { qualifier: "a" }), put("b1", { qualifier: "b" })];
+  const cells = [
+    put("a2", { qualifier: "a", time: 2000 }),
+    put("a1", { qualifier: "a" }),
+    put("b1", { qualifier: "b" }),
+  ];
   await table.mutate("r", ...cells, put("g1", { family: "g" }));
   const columns = (bounds) => ({ columnRangeFilter: { familyName: "f", ...range(bounds) } });
   const onlyG = { familyNameRegexFilter: "g" };
@@ -122,7 +126,10 @@ test("large cells and wide rows come in responses that any client takes", async 
   const [first, empty, ...rest] = merge(responses);
   assert.ok(first.value === large);
   assert.deepEqual(empty, { row: "large", family: "g", qualifier: "", time: 0, value: "", labels: [] });
-  assert.deepEqual(rest.map((cell) => cell.qualifier), numbered(3000));
+  assert.deepEqual(
+    rest.map((cell) => cell.qualifier),
+    numbered(3000),
+  );
   assert.ok(rest.every((cell) => cell.value === cell.qualifier.repeat(200)));
 
   // The filter leaves nothing of the row's later pieces, and the commit must still ride on a cell.
@@ -132,8 +139,15 @@ test("large cells and wide rows come in responses that any client takes", async 
 
 test("progress through filtered rows is told only to a client that asks", async () => {
   const told = async (options) => {
-    const responses = await letters.data("ReadRows", { reversed: true, filter: { rowKeyRegexFilter: bytes("a") } }, options);
-    assert.deepEqual(merge(responses).map((cell) => cell.row), ["a"]);
+    const responses = await letters.data(
+      "ReadRows",
+      { reversed: true, filter: { rowKeyRegexFilter: bytes("a") } },
+      options,
+    );
+    assert.deepEqual(
+      merge(responses).map((cell) => cell.row),
+      ["a"],
+    );
     return responses.map((response) => `${response.lastScannedRowKey}`).filter(Boolean);
   };
   assert.deepEqual(await told(features({ reverseScans: true })), []);
@@ -141,9 +155,15 @@ test("progress through filtered rows is told only to a client that asks", async 
 });
 
 test("statistics come last, even with no rows", async () => {
-  for (const [filter, rows] of [[pass, 7], [{ blockAllFilter: true }, 0]]) {
+  for (const [filter, rows] of [
+    [pass, 7],
+    [{ blockAllFilter: true }, 0],
+  ]) {
     const responses = await letters.data("ReadRows", { filter, requestStatsView: "REQUEST_STATS_FULL" });
-    assert.deepEqual(responses.filter((response) => response.requestStats), [responses.at(-1)]);
+    assert.deepEqual(
+      responses.filter((response) => response.requestStats),
+      [responses.at(-1)],
+    );
     assert.equal(Number(responses.at(-1).requestStats.fullReadStatsView.readIterationStats.rowsReturnedCount), rows);
   }
 });

@@ -9,7 +9,11 @@ after(() => (api.close(), emulator.stop()));
 
 const entry = (key, ...mutations) => ({ rowKey: bytes(key), mutations });
 const deleteTimes = (startTimestampMicros, endTimestampMicros) => ({
-  deleteFromColumn: { familyName: "f", columnQualifier: bytes("q"), timeRange: { startTimestampMicros, endTimestampMicros } },
+  deleteFromColumn: {
+    familyName: "f",
+    columnQualifier: bytes("q"),
+    timeRange: { startTimestampMicros, endTimestampMicros },
+  },
 });
 
 test("deletes take a range of times, a family or the row", async () => {
@@ -25,7 +29,13 @@ test("deletes take a range of times, a family or the row", async () => {
 
 test("one bad mutation is refused with all the others", async () => {
   const table = await api.table();
-  for (const bad of [{}, put("v", { time: 1500 }), put("v", { time: -2 }), deleteTimes(0, 1500), deleteTimes(2000, 1000)]) {
+  for (const bad of [
+    {},
+    put("v", { time: 1500 }),
+    put("v", { time: -2 }),
+    deleteTimes(0, 1500),
+    deleteTimes(2000, 1000),
+  ]) {
     await refused(table.mutate("r", put(), bad), "INVALID_ARGUMENT", /mutations\[1\]/);
   }
   await refused(table.mutate("r", put(), put("v", { family: "h" })), "NOT_FOUND", /Requested column family not found/);
@@ -46,17 +56,29 @@ test("the server's timestamp is the real time, in whole milliseconds", async () 
 test("a library's own timestamp is cut to the table's granularity", async () => {
   // The client's definitions lack timestamp_origin, so this is written out: 1500 microseconds, CLIENT_AUTO_GENERATED.
   const mutation = field(3, field(1, field(1, bytes("f")), bytes("\x18\xdc\x0b")), bytes("\x38\x02"));
-  for (const [granularity, time] of [[1, 1000], [2, 1500]]) {
+  for (const [granularity, time] of [
+    [1, 1000],
+    [2, 1500],
+  ]) {
     const table = await api.table({ granularity });
     await api.call("MutateRow", Buffer.concat([field(1, bytes(table.name)), field(2, bytes("r")), mutation]));
-    assert.deepEqual((await table.cells()).map((cell) => cell.time), [time]);
+    assert.deepEqual(
+      (await table.cells()).map((cell) => cell.time),
+      [time],
+    );
     assert.equal((await table.admin("GetTable")).granularity, granularity);
   }
 });
 
 test("each entry of a batch has its own fate", async () => {
   const table = await api.table({ splits: ["m"] });
-  const entries = [entry("z", put()), entry("", put()), entry("b", put("v", { family: "h" })), entry("c"), entry("a", put())];
+  const entries = [
+    entry("z", put()),
+    entry("", put()),
+    entry("b", put("v", { family: "h" })),
+    entry("c"),
+    entry("a", put()),
+  ];
   assert.deepEqual(await table.bulk(entries), ["OK", "INVALID_ARGUMENT", "NOT_FOUND", "INVALID_ARGUMENT", "OK"]);
   assert.deepEqual(await table.keys(), ["a", "z"]);
   await refused(table.bulk([]), "INVALID_ARGUMENT");
@@ -91,9 +113,16 @@ test("increments and appends give the cells that they changed", async () => {
   const increment = (familyName, incrementAmount) => ({ familyName, columnQualifier: bytes("q"), incrementAmount });
   await table.mutate("r", put("text", { time: 4e15 }), put("other", { qualifier: "other" }));
   await Promise.all(numbered(20).map(() => modify(increment("g", 2))));
-  const [{ row }] = await modify(increment("g", -1), { familyName: "f", columnQualifier: bytes("q"), appendValue: bytes("!") });
+  const [{ row }] = await modify(increment("g", -1), {
+    familyName: "f",
+    columnQualifier: bytes("q"),
+    appendValue: bytes("!"),
+  });
   const [appended, counted] = row.families.flatMap((family) => family.columns).flatMap((column) => column.cells);
-  assert.deepEqual(row.families.map((family) => family.name), ["f", "g"]);
+  assert.deepEqual(
+    row.families.map((family) => family.name),
+    ["f", "g"],
+  );
   assert.deepEqual([`${appended.value}`, Number(appended.timestampMicros)], ["text!", 4e15]);
   assert.equal(counted.value.readBigInt64BE(), 39n);
   await refused(modify(increment("f", 1)), "FAILED_PRECONDITION");
@@ -106,7 +135,11 @@ test("aggregates fold inputs and states, and take nothing else", async () => {
   const table = await api.table({ columnFamilies: Object.fromEntries(kinds.map((kind) => [kind, aggregate(kind)])) });
   for (const kind of kinds) {
     await table.mutate("r", fold("addToCell", kind, { intValue: 5 }), fold("addToCell", kind, { intValue: -3 }));
-    await table.mutate("r", fold("mergeToCell", kind, { rawValue: bytes("\0\0\0\0\0\0\0\x09") }), fold("mergeToCell", kind, {}));
+    await table.mutate(
+      "r",
+      fold("mergeToCell", kind, { rawValue: bytes("\0\0\0\0\0\0\0\x09") }),
+      fold("mergeToCell", kind, {}),
+    );
   }
   for (const bad of [
     put("v", { family: "sum" }),
@@ -127,7 +160,12 @@ test("a token stops a repeat from counting twice", async () => {
   await table.data("MutateRow", add("token-one"));
   await table.data("MutateRow", add("token-one"));
   const seconds = Math.floor(Date.now() / 1000);
-  const entries = [add("token-one"), add("token-two", { seconds }), add("short"), add("token-old", { seconds: seconds - 1000 })];
+  const entries = [
+    add("token-one"),
+    add("token-two", { seconds }),
+    add("short"),
+    add("token-old", { seconds: seconds - 1000 }),
+  ];
   assert.deepEqual(await table.bulk(entries), ["OK", "OK", "INVALID_ARGUMENT", "FAILED_PRECONDITION"]);
   assert.deepEqual((await table.values()).map(counter), [2]);
 });
