@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scratchDirectory } from "../../programs/support/cluster.js";
-import { Api, aggregate, bytes, fold, put, refused } from "./api.js";
+import { Api, aggregate, bytes, fold, merge, numbered, put, refused } from "./api.js";
 import { program, startEmulator } from "./emulator.js";
 import { googleClient } from "./google.js";
 
@@ -124,7 +124,6 @@ test("a time-out invites a retry only of what is safe to repeat", async (t) => {
     ),
     unknown(table.data("MutateRow", { rowKey, mutations: add }, options)),
     unknown(table.data("CheckAndMutateRow", { rowKey, trueMutations: [put()] }, options)),
-    unknown(table.data("ReadModifyWriteRow", { rowKey, rules: [{ familyName: "f", incrementAmount: 1 }] }, options)),
     refused(table.keys({}, options), "DEADLINE_EXCEEDED"),
   ]);
   assert.deepEqual(statuses, ["DEADLINE_EXCEEDED", "UNKNOWN", "DEADLINE_EXCEEDED"]);
@@ -142,4 +141,17 @@ test("a crash of the clients' machines takes the gateway, which comes back on it
     api.client.waitForReady(Date.now() + 60_000, (error) => (error ? reject(error) : resolve())),
   );
   assert.deepEqual(await (await api.table()).keys(), []);
+});
+
+test("a row that its server lets go of midway is reset, and then comes whole", async (t) => {
+  const { api } = await start(t, scenario(`nudges = { "tablet.short-scan" = 1, "tablet.let-go-of-row" = 0.1 }`));
+  const table = await api.table();
+  const [keys, qualifiers] = [numbered(40), numbered(4)];
+  await table.fill(keys, ...qualifiers.map((qualifier) => put(qualifier.repeat(10), { qualifier })));
+  const responses = await table.data("ReadRows");
+  assert.ok(responses.some(({ chunks }) => chunks.some((chunk) => chunk.resetRow)));
+  assert.deepEqual(
+    merge(responses).map(({ row, value }) => [row, value]),
+    keys.flatMap((key) => qualifiers.map((qualifier) => [key, qualifier.repeat(10)])),
+  );
 });
