@@ -1,10 +1,12 @@
 #include "scenarios/cli/cli.h"
 
+#include "scenarios/cli/guard.h"
+
 namespace tabletop::cli {
 namespace {
 
 constexpr CommandEntry kCommands[] = {
-    {"run", "Run one scenario under one seed, and tell what happened", NewRunCommand},
+    {"run", "Run one scenario under one seed, and tell what happened", [] { return Guarded(NewRunCommand()); }},
     {"shell", "Work on a live simulated cluster, at a prompt or from a script", NewShellCommand},
     {"sweep", "Run many seeds, of one scenario or of random ones, in search of a failure", NewSweepCommand},
     {"shrink", "Cut a failing scenario down to what its failure needs", NewShrinkCommand},

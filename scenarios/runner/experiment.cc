@@ -23,6 +23,8 @@ namespace {
 
 constexpr uint64_t kStepsPerGlance = 4096;
 
+thread_local const sim::Simulator* youngest_simulator = nullptr;
+
 struct StageBegan {
   static constexpr std::string_view kName = "run.stage";
   std::string stage;
@@ -274,9 +276,14 @@ void Experiment::Stages::Measure(Result& result) const {
 }
 
 Experiment::Experiment(spec::Scenario scenario, Options options, Terms terms)
-    : stages_(std::make_unique<Stages>(std::move(scenario), std::move(options), terms)) {}
+    : stages_(std::make_unique<Stages>(std::move(scenario), std::move(options), terms)),
+      older_(std::exchange(youngest_simulator, &simulator())) {}
 
-Experiment::~Experiment() = default;
+Experiment::~Experiment() { youngest_simulator = older_; }
+
+std::optional<Time> Experiment::NowOnThisThread() {
+  return youngest_simulator == nullptr ? std::nullopt : std::optional(youngest_simulator->Now());
+}
 
 absl::Status Experiment::Boot() { return stages_->Boot(); }
 Time Experiment::origin() const { return stages_->origin_; }

@@ -11,6 +11,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "faults/injector.h"
 #include "nodes/roles/config.h"
@@ -61,10 +62,15 @@ class Experiment {
   // Once it has booted. An advance takes the steps that fall due, the scenario's and any that are added.
   steps::Performer& performer();
 
+  // The simulator's time in the youngest experiment on this thread, if there is one. For a watchdog: a signal handler
+  // may call it.
+  static std::optional<Time> NowOnThisThread();
+
  private:
   class Stages;
 
   std::unique_ptr<Stages> stages_;
+  const sim::Simulator* older_;
 };
 
 }  // namespace tabletop::runner

@@ -43,12 +43,15 @@ std::vector<std::string> Usage::Lines() const {
 }
 
 absl::Status Usage::Check(const Words& arguments) const {
+  bool too_many = true;
   for (const Words& form : FormsOf(*this)) {
     const bool enough = arguments.size() + std::ranges::count_if(form, IsOptional) >= form.size();
     const bool room = arguments.size() <= form.size() || std::ranges::any_of(form, Repeats);
     if (enough && room && LiteralsAgree(form, arguments)) return absl::OkStatus();
+    too_many &= !room;
   }
-  return Mistake("usage: {}", fmt::join(Lines(), ", or "));
+  return Mistake("usage: {}{}", fmt::join(Lines(), ", or "),
+                 too_many && !forms.empty() ? "; quote a word that has spaces" : "");
 }
 
 // Optional words may be left out, so any of those at the end of a form may come next.

@@ -12,6 +12,12 @@ namespace {
 constexpr std::string_view kEscapeLetters = "nrt\"\\";
 constexpr std::string_view kEscapedBytes = "\n\r\t\"\\";
 
+// The bytes of the space that starts `rest`, if one does. A line that is copied from a page may have no-break spaces.
+size_t SpaceAtStart(std::string_view rest) {
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  return rest.starts_with(kNoBreakSpace) ? kNoBreakSpace.size() : absl::ascii_isspace(rest.front()) ? 1 : 0;
+}
+
 char TakeByte(std::string_view& rest) {
   const char byte = rest.front();
   rest.remove_prefix(1);
@@ -38,7 +44,7 @@ absl::StatusOr<char> TakeEscape(std::string_view& rest) {
 absl::StatusOr<std::string> TakeWord(std::string_view& rest) {
   std::string word;
   char quote = 0;
-  while (!rest.empty() && (quote != 0 || !absl::ascii_isspace(rest.front()))) {
+  while (!rest.empty() && (quote != 0 || SpaceAtStart(rest) == 0)) {
     const char letter = TakeByte(rest);
     if (letter == '\\' && quote != '\'') {
       ASSIGN_OR_RETURN(const char escaped, TakeEscape(rest));
@@ -63,8 +69,8 @@ bool IsLegible(std::string_view bytes) { return fmt::format("{:?}", bytes) == fm
 absl::StatusOr<Words> Split(std::string_view line) {
   Words words;
   while (!line.empty() && line.front() != '#') {
-    if (absl::ascii_isspace(line.front())) {
-      line.remove_prefix(1);
+    if (const size_t space = SpaceAtStart(line); space > 0) {
+      line.remove_prefix(space);
     } else {
       ASSIGN_OR_RETURN(words.emplace_back(), TakeWord(line));
     }
