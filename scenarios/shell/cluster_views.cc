@@ -166,7 +166,7 @@ Output ShowPaxos(Context& context, Words arguments) {
   for (const auto& [name, group] : context.session.survey().groups()) {
     if (names.emplace_back(name); !arguments.empty() && arguments[0] != name) continue;
     for (const auto& [seat, replica] : group) {
-      const char* office = replica.member ? kOffices[static_cast<size_t>(replica.office)] : "without a vote";
+      const char* office = replica.member ? kOffices[static_cast<size_t>(replica.office)] : "spare";
       grid.Add({name, std::to_string(seat), NameAndState(*replica.process), replica.process->running() ? office : "-",
                 std::to_string(replica.ballot.value), std::to_string(replica.logged), std::to_string(replica.applied)});
     }

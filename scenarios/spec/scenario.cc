@@ -176,11 +176,11 @@ std::optional<Problem> FindProblem(const Scenario& scenario) {
 }
 
 steps::Known KnownAtStart(const Scenario& scenario) {
-  steps::Known known{scenario.cluster.topology(), scenario.cluster.has_tables(), {}, scenario.faults};
+  steps::Known known{scenario.cluster.topology(), scenario.cluster.running(), {}, scenario.faults};
   faults::NameFaults(known.faults);
-  if (!known.has_tables) return known;
   std::map<std::string_view, int> uses;
   for (const Workload& workload : scenario.workloads) {
+    if (workload->service() != faults::Service::kTables) continue;
     steps::Table table{.name = std::string(workload->kind()), .of_workload = true};
     if (const int use = ++uses[workload->kind()]; use > 1) table.name += fmt::format(".{}", use);
     for (const Family& family : workload->Families()) table.families.push_back(family.name);

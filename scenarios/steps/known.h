@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "faults/fault.h"
+#include "faults/services.h"
 #include "scenarios/steps/words.h"
 
 namespace tabletop::steps {
@@ -39,7 +40,7 @@ struct Table {
 // anything runs.
 struct Known {
   sim::Topology topology;
-  bool has_tables = true;
+  faults::Services running;
   std::map<std::string, Table> tables;
   std::vector<faults::Fault> faults;  // Named.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/runtime/setting.h"
+#include "faults/needs.h"
 
 namespace tabletop::steps {
 namespace {
@@ -43,7 +44,7 @@ struct Place {
 };
 
 absl::StatusOr<Act> ReadCreate(Words arguments, Known& known) {
-  if (!known.has_tables) return Mistake("this cluster runs without tables; see `services` in [cluster]");
+  if (!known.running.tables) return Mistake("this cluster runs without tables; see `services` in [cluster]");
   Table table{.name = arguments[0], .families = {arguments.begin() + 1, arguments.end()}};
   RETURN_IF_ERROR(client::ValidateName("table", table.name));
   client::TableSpec spec;
@@ -142,6 +143,9 @@ absl::StatusOr<Act> ReadInject(Words arguments, Known& known) {
                                                      : fault.Set(word.substr(0, equals), word.substr(equals + 1)));
   }
   if (const auto objection = fault.Review(known.topology)) return absl::InvalidArgumentError(objection->reason);
+  if (const std::optional<faults::Need> need = faults::FindUnmetNeed(fault, known.running)) {
+    return Mistake("{}={} needs {}, which this cluster does not run", need->key, need->value, NameOf(need->service));
+  }
   if (fault.name.empty() || fault.name == "all") return Mistake("{} cannot name a fault", Spell(fault.name));
   known.faults.push_back(fault);
   return Meddling([fault](faults::Injector& injector) {
