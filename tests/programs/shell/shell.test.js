@@ -175,7 +175,7 @@ test("tablets can be inspected while every machine is off", () => {
   assert.match(answers[7], /a +\(row\) +tombstone\n +b +data:value += 2 /);
   assert.match(answers[8], /1 cell, 0 tombstones; Bloom filter: maybe\n +a +data:value += 1 /);
   assert.equal(answers[9].match(/chunkserver \(off\)/g).length, 3);
-  assert.equal(answers[10].match(/lock \(off\) +- /g).length, 5);
+  assert.equal(answers[10].match(/lock \(off\) +- /g).length, 6, "five voters and a spare");
 });
 
 test("a script's status tells a failed check or expectation from success, however the file was saved", () => {

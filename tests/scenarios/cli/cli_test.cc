@@ -79,9 +79,10 @@ TEST_F(Cli, RunEndsWithTheCommandThatReplaysIt) {
 
 TEST_F(Cli, RunPrintsTheDocumentedJson) {
   const Json json = Json::parse(Call({"run", small, "--json", "--seed", "18446744073709551615"}).out);
-  EXPECT_THAT(KeysOf(json), ElementsAre("verdict", "seed", "digest", "machines", "simulated_seconds", "events",
-                                        "messages", "operations", "latency_ms", "availability",
-                                        "longest_outage_seconds", "beyond_budget", "faults", "checks", "counters"));
+  EXPECT_THAT(KeysOf(json),
+              ElementsAre("verdict", "seed", "digest", "machines", "simulated_seconds", "events", "messages",
+                          "operations", "latency_ms", "availability", "longest_outage_seconds", "beyond_budget",
+                          "faults", "checks", "counters", "figures"));
   EXPECT_EQ(json["verdict"], "pass");
   EXPECT_EQ(json["seed"], UINT64_MAX);
   EXPECT_THAT(json["digest"].get<std::string>(), ::testing::MatchesRegex("[0-9a-f]{16}"));
