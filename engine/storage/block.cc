@@ -5,6 +5,7 @@
 #include <protozero/varint.hpp>
 
 #include "engine/runtime/codec.h"
+#include "engine/storage/family_set.h"
 
 namespace tabletop::storage {
 namespace {
@@ -60,6 +61,12 @@ void TakeEntry(std::string_view& in, Entry& entry) {
   entry.oldest = key.kind == Kind::kColumnTombstone ? TakeFixed<Timestamp>(in) : 0;
 }
 
+bool IsWellFormed(const Key& key) {
+  if (key.timestamp < 0 || (key.kind == Kind::kRowTombstone) != (key.family == kWholeRow)) return false;
+  const bool spans_columns = key.kind == Kind::kRowTombstone || key.kind == Kind::kFamilyTombstone;
+  return key.family != kPastFamilies && (!spans_columns || (key.qualifier.empty() && key.timestamp == kNewest));
+}
+
 }  // namespace
 
 void BlockBuilder::Add(const Entry& entry) {
@@ -84,22 +91,36 @@ void BlockBuilder::Add(const Entry& entry) {
   last_ = {row_, key.family, qualifier_, key.timestamp, key.kind, key.stamp};
 }
 
-absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes) {
+absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, const Outline* outline) {
   auto block = std::make_shared<Block>();
   block->bytes_ = std::move(bytes);
+  Entry entry;
   try {
-    Entry entry;
     const auto offset_of = [&](std::string_view part) {
       return static_cast<uint32_t>(part.data() - block->bytes_.data());
     };
     for (std::string_view rest = block->bytes_; !rest.empty();) {
       const std::string_view start = rest;
+      const bool first = block->rows_.empty();
+      const Key before = entry.key;
       TakeEntry(rest, entry);
-      if ((start.front() & kNewRow) == 0) continue;
+      const uint8_t news = start.front() & (kNewRow | kNewColumn);
+      const bool new_row = news == (kNewRow | kNewColumn);
+      if (!new_row && (first || news == kNewRow)) return absl::DataLossError("a block's entries are malformed");
+      if (outline != nullptr) {
+        const bool ascends = first     ? outline->after < entry.key && entry.key.row == outline->first_row
+                             : new_row ? CompareBytes(before.row, entry.key.row) < 0
+                                       : before < entry.key;
+        if (!ascends || !IsWellFormed(entry.key)) return absl::DataLossError("a block's entries are out of order");
+      }
+      if (!new_row) continue;
       block->rows_.push_back({offset_of(start), offset_of(entry.key.row), static_cast<uint32_t>(entry.key.row.size())});
     }
   } catch (const protozero::exception&) {
     return absl::DataLossError("a block's entries are malformed");
+  }
+  if (outline != nullptr && (entry.key <=> outline->last) != 0) {
+    return absl::DataLossError("a block does not end as the SSTable's directory says");
   }
   return block;
 }

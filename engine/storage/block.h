@@ -33,8 +33,16 @@ class BlockBuilder {
 
 class Block {
  public:
-  // DATA_LOSS if `bytes` are malformed, so that reading a Block cannot fail.
-  static absl::StatusOr<std::shared_ptr<const Block>> Parse(std::string bytes);
+  // What a section's index says of one of its blocks.
+  struct Outline {
+    Key after;  // The last of the block before.
+    std::string_view first_row;
+    Key last;
+  };
+
+  // DATA_LOSS if `bytes` are malformed, so that reading a Block cannot fail. With an outline, also unless the entries
+  // are such as a store writes, and ascend as it says: a checksum does not vouch for the memory of whoever made it.
+  static absl::StatusOr<std::shared_ptr<const Block>> Parse(std::string bytes, const Outline* outline = nullptr);
 
   // A block of that row's entries alone.
   std::shared_ptr<const Block> Extract(std::string_view row) const;

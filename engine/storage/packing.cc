@@ -4,6 +4,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,6 +21,9 @@ enum class Packing : uint8_t { kPlain, kZstd, kLz4 };
 constexpr size_t kSmallestCompressed = 256;
 // Above any block that the limits on cells and on block sizes allow.
 constexpr ByteCount kLargestUnpacked = kGiB;
+// The most that each format can make of a byte. A size that is claimed is held to that before any memory is taken.
+constexpr ByteCount kZstdRatio = 32 * kKiB;
+constexpr ByteCount kLz4Ratio = 255;
 
 // A context costs more to make than a block does to compress, so each thread keeps its own. What one has been used
 // for has no effect on what it gives next.
@@ -53,14 +57,15 @@ size_t CompressLz4(std::span<char> room, std::string_view bytes) {
 
 std::optional<std::string> ExpandZstd(std::string_view body) {
   const ByteCount size = ZSTD_getFrameContentSize(body.data(), body.size());
-  if (size > kLargestUnpacked) return std::nullopt;
+  if (size > std::min(kLargestUnpacked, body.size() * kZstdRatio)) return std::nullopt;
   std::string bytes(size, '\0');
   if (ZSTD_decompressDCtx(Decompressor(), bytes.data(), size, body.data(), body.size()) != size) return std::nullopt;
   return bytes;
 }
 
 std::optional<std::string> ExpandLz4(std::string_view body) {
-  if (body.size() < sizeof(uint32_t) || LoadFixed<uint32_t>(body) > kLargestUnpacked) return std::nullopt;
+  if (body.size() < sizeof(uint32_t)) return std::nullopt;
+  if (LoadFixed<uint32_t>(body) > std::min(kLargestUnpacked, body.size() * kLz4Ratio)) return std::nullopt;
   const auto size = static_cast<int>(LoadFixed<uint32_t>(body));
   body.remove_prefix(sizeof(uint32_t));
   std::string bytes(size, '\0');

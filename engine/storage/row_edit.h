@@ -41,4 +41,7 @@ struct RowEdit {
   bool operator==(const RowEdit&) const = default;
 };
 
+// DATA_LOSS unless a Store could apply it. For an edit that has been read back from a log.
+absl::Status Validate(const RowEdit& edit);
+
 }  // namespace tabletop::storage

@@ -14,6 +14,10 @@ namespace {
 
 constexpr ByteCount kPreloadStep = 4 * kMiB;
 
+bool Ascends(const Key& before, std::string_view first_row, const Key& last) {
+  return !first_row.empty() && before.row <= first_row && first_row <= last.row && before < last;
+}
+
 }  // namespace
 
 Task<absl::StatusOr<Window>> Window::Read(Source& source, ByteCount start, ByteCount end, Counters& counters) {
@@ -37,7 +41,8 @@ absl::StatusOr<std::unique_ptr<Section>> Section::Open(SectionIndex index, ByteC
   for (const ByteCount end : std::exchange(section->index_.block_ends, {})) {
     const bool has_first = bounds.Next();
     const std::string_view first_row = bounds.entry().key.row;
-    if (!has_first || !bounds.Next() || end <= start || end > limit) {
+    if (!has_first || !bounds.Next() || end <= start || end > limit ||
+        !Ascends(section->KeyBefore(section->extents_.size()), first_row, bounds.entry().key)) {
       return absl::DataLossError("the SSTable's directory does not match its blocks");
     }
     section->extents_.push_back({first_row, bounds.entry().key, start, end});
@@ -75,7 +80,8 @@ Task<absl::Status> Section::Preload(const Window& read) {
 absl::StatusOr<std::shared_ptr<const Block>> Section::ParseBlock(size_t block, const Window& window) const {
   const Extent& extent = extents_[block];
   ASSIGN_OR_RETURN(std::string unpacked, Unpack(window.View(extent.start, extent.end), extent.start));
-  return Block::Parse(std::move(unpacked));
+  const Block::Outline outline{KeyBefore(block), extent.first_row, extent.last};
+  return Block::Parse(std::move(unpacked), &outline);
 }
 
 bool Section::MayHold(uint64_t row_hash) const {

@@ -63,6 +63,7 @@ class Section {
   Section(SectionIndex index, Source& source, Cache& cache)
       : index_(std::move(index)), source_(source), cache_(cache), id_(cache.rows().NewSection()) {}
 
+  Key KeyBefore(size_t block) const { return block == 0 ? Key{} : extents_[block - 1].last; }
   std::span<const Landmark> LandmarksWithin(const KeyRange& range) const;
   // The size of the entries before the next landmark.
   ByteCount PositionAfter(const Landmark& landmark) const;
