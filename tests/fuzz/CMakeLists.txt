@@ -1,0 +1,37 @@
+# requests.inc names every request that a header declares, so that a new one is fuzzed without being listed here.
+file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/engine/*.h ${PROJECT_SOURCE_DIR}/nodes/*.h)
+set(includes "")
+set(requests "")
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "\nstruct [A-Za-z]+ {\n  static constexpr std::string_view kName = \"[a-z]+\\.[A-Z]" found "${text}")
+  if(found)
+    string(REGEX MATCH "namespace (tabletop[a-z:]*)" opening "${text}")
+    list(TRANSFORM found REPLACE "\nstruct ([A-Za-z]+) .*" "${CMAKE_MATCH_1}::\\1")
+    list(APPEND requests ${found})
+    string(APPEND includes "#include \"${header}\"\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  endif()
+endforeach()
+list(JOIN requests ", " requests)
+file(CONFIGURE OUTPUT requests.inc CONTENT "@includes@#define TT_REQUESTS @requests@\n" @ONLY)
+include_directories(${CMAKE_CURRENT_BINARY_DIR})
+
+# The wire's reader is compiled in, to spare the fuzzer's build the rest of nodes/host.
+set(borrowed ${PROJECT_SOURCE_DIR}/nodes/host/wire.cc ${PROJECT_SOURCE_DIR}/tests/engine/storage/rig.cc)
+set(libraries tabletop::spec tabletop::test_support)
+
+tabletop_test(fuzz ${libraries})
+target_sources(fuzz_test PRIVATE ${borrowed})
+
+if(TABLETOP_FUZZ)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+  add_executable(tabletop-fuzz libfuzzer/main.cc ${sources} ${borrowed})
+  target_link_libraries(tabletop-fuzz PRIVATE ${libraries} tabletop::switchboard)
+  target_link_options(tabletop-fuzz PRIVATE -fsanitize=fuzzer)
+  # Only where inputs spend their time is optimising worth the wait.
+  foreach(library runtime model storage document sim)
+    target_compile_options(tabletop_${library} PRIVATE -O1)
+  endforeach()
+endif()
