@@ -50,12 +50,14 @@ void Connection::Connect() {
   asio::error_code error;
   if (socket_->open(asio::ip::tcp::v4(), error)) return Close({Parting::Kind::kLost, error.message()});
   Tune(*socket_, exchange_.limits.silence);
-  socket_->async_connect(EndpointOf(remote_), Then([this] {
-                           // When nobody listens at a port, the kernel may pick that very port to call from.
-                           asio::error_code ignored;
-                           if (socket_->local_endpoint(ignored) != EndpointOf(remote_)) return Secure();
-                           Close(Explain(asio::error::connection_refused));
-                         }));
+  socket_->async_connect(EndpointOf(remote_), Then([this] { OnConnected(); }));
+}
+
+// When nobody listens at a port, the kernel may pick that very port to call from, and the socket reaches itself.
+void Connection::OnConnected() {
+  asio::error_code ignored;
+  if (socket_->local_endpoint(ignored) == EndpointOf(remote_)) return Close(Explain(asio::error::connection_refused));
+  Secure();
 }
 
 void Connection::Secure() {
@@ -139,16 +141,13 @@ void Connection::Flush() {
   Account();
   if (!busy_) return;
   // Asio would otherwise write 64 KiB at a time.
-  const auto all_at_once = [this](asio::error_code error, size_t written) {
-    return error ? 0 : writing_.size() - written;
-  };
-  WithStream([&](auto& stream) {
-    asio::async_write(stream, asio::buffer(writing_), all_at_once, Then([this](size_t written) {
-                        exchange_.sent += written;
-                        waiting_since_ = exchange_.env.Now();
-                        Flush();
-                      }));
+  const auto all_at_once = [this](asio::error_code error, size_t done) { return error ? 0 : writing_.size() - done; };
+  auto then = Then([this](size_t written) {
+    exchange_.sent += written;
+    waiting_since_ = exchange_.env.Now();
+    Flush();
   });
+  WithStream([&](auto& stream) { asio::async_write(stream, asio::buffer(writing_), all_at_once, std::move(then)); });
 }
 
 void Connection::Account() {

@@ -80,6 +80,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void WithStream(auto use);
 
   void Connect();
+  void OnConnected();
   void Secure();
   void Begin();
   void Greet(const Greeting& greeting, void (Connection::*next)());
