@@ -15,30 +15,27 @@ constexpr std::string_view kLevelNames[] = {"debug", "info", "warning", "error"}
 
 // These come with each operation, heartbeat or file.
 constexpr std::string_view kRoutine[] = {
-    "catalog.descriptor-stored",
-    "files.append-synced",
-    "files.chunk-opened",
-    "files.chunk-sealed",
-    "files.file-created",
-    "files.file-removed",
-    "files.file-sealed",
-    "lock.lease-held",
-    "master.entry-stored",
-    "paxos.slot-acknowledged",
-    "paxos.slot-applied",
-    "paxos.voter-stored",
-    "probe",
-    "tablet.compaction-started",
-    "tablet.flush-started",
-    "tablet.horizon-advanced",
-    "tablet.load-reported",
+    "catalog.descriptor-stored", "files.append-synced",
+    "files.chunk-opened",        "files.chunk-sealed",
+    "files.file-copied",         "files.file-created",
+    "files.file-deleted",        "files.file-purged",
+    "files.file-removed",        "files.file-renamed",
+    "files.file-sealed",         "files.lease-taken",
+    "files.repair-started",      "lock.lease-held",
+    "lock.lock-freed",           "lock.lock-granted",
+    "lock.lock-released",        "master.entry-stored",
+    "paxos.slot-acknowledged",   "paxos.slot-applied",
+    "paxos.voter-stored",        "probe",
+    "tablet.compaction-started", "tablet.flush-started",
+    "tablet.horizon-advanced",   "tablet.load-reported",
 };
 
 // Something went wrong, and the cluster is expected to mend it or do without.
 constexpr std::string_view kWarnings[] = {
-    "files.chunkserver-dead", "host.certificates-unusable", "host.message-dropped", "host.peer-cut-off",
-    "host.peer-refused",      "host.peer-unreachable",      "lock.jeopardy-began",  "lock.session-abandoned",
-    "master.server-lost",     "paxos.leader-stepped-down",
+    "files.chunkserver-dead", "files.chunkserver-forgotten", "gateway.call-evicted", "host.certificates-unusable",
+    "host.message-dropped",   "host.peer-cut-off",           "host.peer-refused",    "host.peer-unreachable",
+    "lock.jeopardy-began",    "lock.session-abandoned",      "master.server-lost",   "paxos.leader-stepped-down",
+    "paxos.voter-retired",    "supervisor.member-ended",
 };
 
 // Somebody should look.
