@@ -42,8 +42,8 @@ bool ReadPaxosLog(std::string bytes) {
   if (contents.payloads.empty() || !Decode<paxos::LogHeader>(contents.payloads.front()).ok()) return false;
   paxos::Image image;
   for (const std::string_view payload : std::span(contents.payloads).subspan(1)) {
-    const auto record = Decode<paxos::LogRecord>(payload);
-    if (!record.ok() || !image.Apply(record->update)) return false;
+    const auto update = Decode<paxos::Update>(payload);
+    if (!update.ok() || !image.Apply(*update)) return false;
   }
   return contents.damage.ok();
 }
@@ -56,10 +56,10 @@ std::string FramePaxosLog(const Parts& parts) {
 }
 
 Parts SamplePaxosLog(Random& random) {
-  paxos::LogRecord record;
-  Fill(random, record, 0);
-  record.update.first = 1;
-  return {EncodedSample<paxos::LogHeader>(random), Encode(record)};
+  paxos::Update update;
+  Fill(random, update, 0);
+  update.first = 1;
+  return {EncodedSample<paxos::LogHeader>(random), Encode(update)};
 }
 
 constexpr files::ChunkId kChunk{1};
