@@ -60,7 +60,9 @@ void ChunkLedger::Observe(const sim::Process& process, const Event& event) {
   } else if (const auto* admitted = event.As<files::DiskAdmitted>()) {
     ChunkserverAt(process.address()).disk = admitted->disk;
   } else if (const auto* dead = event.As<files::ChunkserverDead>()) {
-    ChunkserverAt(dead->address).loss_unnoticed = false;
+    Chunkserver& server = ChunkserverAt(dead->address);
+    server.loss_unnoticed = false;
+    if (!server.process->running()) server.given_up_run = server.process->starts();
   } else if (const auto* trimmed = event.As<files::ReplicaTrimmed>()) {
     if (census_.chunks().contains(trimmed->chunk)) struck_off_[trimmed->chunk].insert(trimmed->from);
   } else if (const auto* repaired = event.As<files::ChunkRepaired>()) {
@@ -140,7 +142,8 @@ Risk ChunkLedger::AssessCopy(const sim::Process& holder) const {
 size_t ChunkLedger::CountMisleadingDisks(const Loss& loss) const {
   return std::ranges::count_if(chunkservers_, [&](const auto& entry) {
     const Chunkserver& server = entry.second;
-    return server.loss_unnoticed || loss.TakesDiskOf(*server.process) || HasDamagedCopy(*server.process);
+    if (loss.TakesDiskOf(*server.process)) return !server.IsGivenUp();
+    return server.loss_unnoticed || HasDamagedCopy(*server.process);
   });
 }
 
@@ -204,7 +207,7 @@ void ChunkLedger::Record(const Loss& loss) {
   for (auto& [address, server] : chunkservers_) {
     if (!loss.TakesDiskOf(*server.process) || !server.disk) continue;
     lost_disks_.insert(std::exchange(server.disk, {}));
-    server.loss_unnoticed = true;
+    server.loss_unnoticed = !server.IsGivenUp();
   }
   if (const std::optional<files::ChunkId> id = files::ParseReplicaName(loss.file)) {
     const auto chunk = census_.chunks().find(*id);

@@ -24,6 +24,10 @@ class ChunkLedger {
     const sim::Process* process = nullptr;
     files::DiskId disk;           // Zero from the loss of a disk until the next is admitted.
     bool loss_unnoticed = false;  // The master may still count on a disk that is gone.
+    uint64_t given_up_run = 0;    // The master gave it up for dead after this run of its process had ended.
+
+    // The master counts on nothing that its disk holds, and puts nothing there.
+    bool IsGivenUp() const { return given_up_run == process->starts() && !process->running(); }
   };
 
   Chunkserver& ChunkserverAt(Address address);

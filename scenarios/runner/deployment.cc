@@ -39,6 +39,8 @@ struct NodeProgram {
     if (injector.mistuned(node.location.machine)) {
       Random mistake(cluster.id.value, sim::NameOf(node.location.machine, "settings"));
       told.settings.Randomize(mistake);
+      // This one tunes nothing. It is the promise itself, which a server rightly keeps as it was told it.
+      told.settings.files.trash_period = cluster.settings.files.trash_period;
     }
     co_await roles::Run(env, std::move(told), node);
   }

@@ -199,7 +199,15 @@ Cuts ShortenFaults(const Specimen& specimen) {
   return cuts;
 }
 
-// The last go first, so that the others keep their places.
+// In both of these the last go first, so that the others keep their places.
+Cuts DropSteps(const Specimen& specimen) {
+  Cuts cuts;
+  for (size_t i = specimen.scenario.steps.size(); i-- > 0;) {
+    cuts.emplace_back([i](Scenario& scenario) { scenario.steps.erase(scenario.steps.begin() + i); });
+  }
+  return cuts;
+}
+
 Cuts DropWorkloads(const Specimen& specimen) {
   Cuts cuts;
   for (size_t i = specimen.scenario.workloads.size(); i-- > 0;) {

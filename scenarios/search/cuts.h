@@ -33,6 +33,7 @@ Cuts SimplifyFaults(const Specimen& specimen);
 // Shorter faults, at rounder times.
 Cuts ShortenFaults(const Specimen& specimen);
 
+Cuts DropSteps(const Specimen& specimen);
 Cuts DropWorkloads(const Specimen& specimen);
 // Fewer clients and rows, and the other keys at their defaults.
 Cuts SimplifyWorkloads(const Specimen& specimen);

@@ -1,6 +1,10 @@
 #include "scenarios/search/random_plan.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "faults/needs.h"
 #include "faults/random_fault.h"
@@ -47,6 +51,23 @@ faults::Fault RandomAmbush(Random& random) {
   return fault;
 }
 
+// Two machines go dark together, and come back with empty disks. To the cluster, both disks died at the start. But the
+// ledger judges their loss at the end, when the file master can no longer put a new chunk on both.
+void AddDoubleLoss(std::vector<faults::Fault>& plan, const sim::Topology& topology, Duration duration, Random& random) {
+  const uint64_t first = random.Below(topology.machines());
+  const uint64_t second = (first + 1 + random.Below(topology.machines() - 1)) % topology.machines();
+  const Duration at = random.Between(0s, duration / 3) / 1ms * 1ms;
+  const Duration dark = std::min<Duration>(15s, duration * 3 / 5);
+  for (const auto& [kind, from, lasts] :
+       {std::tuple("power-loss", at, dark + 1s), std::tuple("disk-loss", at + dark, Duration(100ms))}) {
+    faults::Fault& fault = plan.emplace_back(*faults::Fault::Make(kind));
+    fault.target = *faults::Target::Parse(fmt::format("machine:{}, machine:{}", first, second));
+    fault.at = {from};
+    fault.lasts = faults::Span{lasts};
+    fault.keep_budget = true;
+  }
+}
+
 }  // namespace
 
 std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, faults::Services running, Duration duration,
@@ -65,6 +86,7 @@ std::vector<faults::Fault> RandomPlan(const sim::Topology& topology, faults::Ser
     faults::Fault ambush = RandomAmbush(random);
     if (!faults::FindUnmetNeed(ambush, running)) plan.push_back(std::move(ambush));
   }
+  if (random.Chance(0.12)) AddDoubleLoss(plan, topology, duration, random);
   return plan;
 }
 

@@ -18,10 +18,10 @@ struct Pass {
 };
 
 // First what makes every later run cheaper, then what a reader cares about most. Those get the most seeds.
-constexpr Pass kPasses[] = {{EndSooner, 1},         {DropFaults, 1},   {DropWorkloads, 1}, {DropNudges, 1},
-                            {DropFaults, 4},        {DropServices, 1}, {DropMachines, 1},  {DropWorkloads, 3},
-                            {SimplifyFaults, 1},    {PinFaults, 1},    {ResetKeys, 1},     {StartSooner, 1},
-                            {SimplifyWorkloads, 1}, {ShortenFaults, 1}};
+constexpr Pass kPasses[] = {{EndSooner, 1},     {DropFaults, 1},        {DropWorkloads, 1}, {DropSteps, 1},
+                            {DropNudges, 1},    {DropFaults, 4},        {DropServices, 1},  {DropMachines, 1},
+                            {DropWorkloads, 3}, {SimplifyFaults, 1},    {PinFaults, 1},     {ResetKeys, 1},
+                            {StartSooner, 1},   {SimplifyWorkloads, 1}, {ShortenFaults, 1}};
 
 // A cut changes the schedule, so a race that it spares may still show only under another seed.
 constexpr uint64_t kEfforts[] = {1, 3, 8};

@@ -1,5 +1,7 @@
 #include "scenarios/workloads/cell_register.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "scenarios/workloads/cell.h"
@@ -51,6 +53,29 @@ Task<absl::Status> DeleteNode(Standing& standing, std::string path, lock::Condit
   co_return co_await ThroughHandle(standing, path, [&](lock::Handle& file) { return file.Delete(condition); });
 }
 
+// By name, with their contents if those are known.
+using Files = std::vector<std::pair<std::string, std::optional<std::string>>>;
+
+// A name alone could be explained by any write of unknown outcome, which would make the search for an order slow.
+Task<absl::StatusOr<Files>> ReadChildren(Standing& standing, std::string folder) {
+  CO_ASSIGN_OR_RETURN(const std::vector<lock::Child> children, co_await standing.session().ReadDirectory(folder));
+  Files files;
+  for (const lock::Child& child : children) {
+    const absl::StatusOr<lock::Node> node = co_await standing.session().Read(fmt::format("{}/{}", folder, child.name));
+    if (!node.ok() && !absl::IsNotFound(node.status())) co_return node.status();
+    files.emplace_back(child.name, node.ok() ? std::optional(node->contents) : std::nullopt);
+  }
+  co_return files;
+}
+
+Task<absl::StatusOr<Files>> ListFiles(Standing& standing, std::string folder) {
+  CO_ASSIGN_OR_RETURN(const lock::Listing listing, co_await standing.client().List(folder));
+  Files files;
+  files.reserve(listing.entries.size());
+  for (const lock::Listing::Entry& file : listing.entries) files.emplace_back(file.name, file.contents);
+  co_return files;
+}
+
 // Ends a compare-and-set. Each of these errors says that the file is not as it was seen.
 void EndSwap(Actor& actor, history::Operation& swap, const absl::Status& status) {
   swap.matched = status.ok();
@@ -94,16 +119,13 @@ std::string CellRegister::NameOf(Actor& actor, int64_t row) const {
 
 Task<> CellRegister::Survey(Actor& actor, Standing& standing, Folder folder) const {
   const std::span<history::Operation> scan = actor.Begin(history::Kind::kScan, folder.first, folder.end);
+  const auto look = actor.random().Chance(0.7) ? ReadChildren : ListFiles;
+  Files files;
+  const absl::Status status = co_await actor.InTime(Keep(files, look(standing, folder.path)));
   std::vector<Sighting> sightings;
-  absl::Status status;
-  if (actor.random().Chance(0.7)) {
-    std::vector<lock::Child> children;
-    status = co_await actor.InTime(Keep(children, standing.session().ReadDirectory(folder.path)));
-    for (const lock::Child& child : children) sightings.push_back({child.name});
-  } else {
-    lock::Listing listing;
-    status = co_await actor.InTime(Keep(listing, standing.client().List(folder.path)));
-    for (const auto& file : listing.entries) sightings.push_back({file.name, actor.Decipher(file.contents, scan[0])});
+  sightings.reserve(files.size());
+  for (const auto& [name, contents] : files) {
+    sightings.push_back({name, contents ? actor.Decipher(*contents, scan.front()) : std::nullopt});
   }
   Enter(sightings, scan);
   actor.End(absl::IsNotFound(status) ? absl::OkStatus() : status);

@@ -27,6 +27,8 @@ std::vector<Kind>& Kinds() {
       {"cell-register", "the lock cell's files: cached reads, writes, creations and removals", NewCellRegister},
       {"cell-locks", "exclusive and shared locks, with sequencers and lock-delay", NewCellLocks},
       {"cell-events", "the lock cell's notices, ephemeral files and access lists", NewCellEvents},
+      {"record-append", "many clients append to shared files, and read them as they grow", NewRecordAppend},
+      {"namespace", "files are made, renamed, copied, deleted and brought back", NewNamespace},
   };
   return kinds;
 }

@@ -30,5 +30,7 @@ std::unique_ptr<Workload> NewCellLocks();
 std::unique_ptr<Workload> NewCellEvents();
 
 // On the file service.
+std::unique_ptr<Workload> NewRecordAppend();
+std::unique_ptr<Workload> NewNamespace();
 
 }  // namespace tabletop::workloads

@@ -169,6 +169,17 @@ TEST_F(LedgerTest, KeepingTheBudgetWaitsForTheMasterToNoticeALostDisk) {
   EXPECT_FALSE(IsSkipped("disk-loss; target=machine:1"));
 }
 
+TEST_F(LedgerTest, KeepingTheBudgetLosesTwoDisksAtOnceOnlyIfTheMasterHasGivenThemUp) {
+  SealChunk();
+  const std::string both = "disk-loss; for=1s; keep_budget=true; target=machine:0,machine:1";
+  Suffer("power-loss; target=machine:0,machine:1");
+  Suffer(both);
+  EXPECT_EQ(injector.skipped(), 1);
+  for (const sim::MachineIndex machine : {0, 1}) Tell(7, files::ChunkserverDead{At(machine).address()});
+  EXPECT_TRUE(Suffer(both));
+  EXPECT_EQ(injector.skipped(), 1);
+}
+
 TEST_F(LedgerTest, ASpoiltCopyInProgressIsNoLossOfTheReplicasBesideIt) {
   SealChunk();
   EXPECT_TRUE(LoseDisk(0) && LoseDisk(1));

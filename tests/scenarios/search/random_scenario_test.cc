@@ -4,6 +4,7 @@
 
 #include "engine/runtime/seam.h"
 #include "faults/kind.h"
+#include "scenarios/spec/needs.h"
 #include "tests/scenarios/search/fake_runs.h"
 
 namespace tabletop::search {
@@ -67,6 +68,30 @@ TEST(RandomScenarioTest, PinnedPartsAreKept) {
     EXPECT_GT(made.faults.size(), 1);
     EXPECT_TRUE(made.nudges.empty());
   }
+}
+
+TEST(RandomScenarioTest, SeedsRunEachServiceAloneAndBesideTables) {
+  std::set<std::pair<std::string, faults::Service>> uses;
+  for (uint64_t seed = 1; seed <= 200; ++seed) {
+    ASSERT_OK_AND_ASSIGN(const spec::Scenario made, MakeUp(RandomOutline(), seed));
+    EXPECT_FALSE(spec::FindUnmetNeed(made)) << spec::Format(made);
+    for (const spec::Workload& workload : made.workloads) uses.emplace(made.cluster.services, workload->service());
+  }
+  EXPECT_EQ(uses.size(), 3 + 1 + 1 + 2);
+}
+
+TEST(RandomScenarioTest, WorkloadOrFaultThatNeedsAMissingServiceIsRefused) {
+  const auto refusal = [](const std::string& text) {
+    const absl::StatusOr<spec::Scenario> read = spec::Parse("cluster.services = 'lock'\n" + text, "test.toml");
+    return (read.ok() ? MakeUp(*read, 1) : read).status().ToString();
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(refusal("workload = [{kind = 'register'}]"),
+              HasSubstr(R"(needs tables, which services = "lock" leaves out)"));
+  EXPECT_THAT(refusal("fault = [{kind = 'crash', target = 'role:file-leader'}]"), HasSubstr("needs the file service"));
+  EXPECT_THAT(refusal("fault = [{kind = 'crash', process = 'master'}]"), HasSubstr("needs tables"));
+  EXPECT_THAT(refusal("fault = [{kind = 'crash', on = 'files.chunk-sealed'}]"), HasSubstr("needs the file service"));
+  EXPECT_EQ(refusal("fault = [{kind = 'crash', target = 'role:lock-leader'}]"), "OK");
 }
 
 TEST(RandomScenarioTest, FaultsFitInAVeryShortRun) {
