@@ -1,6 +1,7 @@
 #include "tests/engine/paxos/simulated_group.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -67,6 +68,7 @@ void SimulatedGroup::ForgetAfter(uint64_t length, Slot last_slot) {
   acknowledged_.erase(acknowledged_.upper_bound(length), acknowledged_.end());
   forced_after_ = last_slot;
   voters_.clear();
+  retired_.clear();
   last_retirement_ = 0;
 }
 
@@ -151,7 +153,8 @@ void SimulatedGroup::Settle() {
     return live_[seat].words != nullptr && live_[seat].words->size() >= acknowledged_.rbegin()->first;
   };
   ASSERT_TRUE(test::Eventually(
-      simulator_, [&] { return voters_.size() == kSeats && std::ranges::all_of(voters_, complete); }, 30s));
+      simulator_, [&] { return voters_.size() == kSeats && std::ranges::all_of(voters_, complete); }, 30s))
+      << trail_;
   for (const Seat seat : voters_) {
     for (const auto& [length, word] : acknowledged_) ASSERT_EQ((*live_[seat].words)[length - 1], word);
   }
@@ -173,7 +176,10 @@ void SimulatedGroup::Corrupt(Seat seat, std::string_view prefix, Random& random)
   }
 }
 
-void SimulatedGroup::OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) {
+void SimulatedGroup::OnEvent(Time now, const sim::Process& process, const Event& event) {
+  if (!event.As<SlotApplied>() && !event.As<SlotAcknowledged>() && !event.As<ProbeReached>()) {
+    trail_ += fmt::format("{} {} {} {}\n", Describe(now), process.full_name(), event.name(), event.Describe());
+  }
   if (const auto* applied = event.As<SlotApplied>()) {
     if (forced_after_ && applied->slot > forced_after_) return;
     Expect(hashes_.emplace(applied->slot, applied->hash).first->second == applied->hash, "a slot has one value");
@@ -183,12 +189,15 @@ void SimulatedGroup::OnEvent(Time /*now*/, const sim::Process& /*process*/, cons
     Expect(std::pair(recovered->promised, recovered->last_slot) >= words_given_[recovered->member],
            "a member keeps what it acknowledged");
   } else if (const auto* stored = event.As<VoterStored>()) {
+    if (retired_.contains(stored->member)) return;
     voters_.insert(stored->seat);
     holders_[stored->seat] = stored->member;
   } else if (const auto* retired = event.As<VoterRetired>()) {
-    const auto seat = std::ranges::find(holders_, retired->member, &decltype(holders_)::value_type::second);
-    if (retired->slot > last_retirement_ && seat != holders_.end()) voters_.erase(seat->first);
-    last_retirement_ = std::max(last_retirement_, retired->slot);
+    if (retired->slot <= last_retirement_) return;
+    last_retirement_ = retired->slot;
+    retired_.insert(retired->member);
+    retired_.erase(retired->heir);
+    std::erase_if(voters_, [&](Seat seat) { return holders_[seat] == retired->member; });
   } else if (const auto* probe = event.As<ProbeReached>()) {
     ++counts_[probe->probe];
   } else {

@@ -102,6 +102,7 @@ class SimulatedGroup : private sim::Observer {
   std::map<Seat, std::function<Task<>(Env&)>> errands_;  // To run in place of a replica, once.
   std::vector<Live> live_{size()};
   std::map<Seat, MemberId> holders_;
+  std::set<MemberId> retired_;  // A late message can make one believe that it still votes.
   Slot last_retirement_ = 0;
   std::optional<Slot> forced_after_;
   std::set<Seat> voters_;
@@ -111,6 +112,7 @@ class SimulatedGroup : private sim::Observer {
   std::map<uint64_t, std::string> acknowledged_;  // By the list's length after each.
   uint64_t tries_ = 0;
   std::string violation_;
+  std::string trail_;  // The rarer events, to explain a group that does not settle.
 
   sim::Simulator simulator_;
   sim::Process& client_;
