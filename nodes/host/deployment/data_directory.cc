@@ -81,8 +81,8 @@ absl::StatusOr<DirectoryLock> DirectoryLock::Take(const std::string& directory, 
     return absl::InvalidArgumentError(fmt::format("{}: cannot use it: {}", directory, std::strerror(errno)));
   };
   DirectoryLock lock(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (lock.descriptor_ < 0) return failure();
-  for (Duration waited{}; flock(lock.descriptor_, LOCK_EX | LOCK_NB) != 0; waited += kPause) {
+  if (lock.directory_.number() < 0) return failure();
+  for (Duration waited{}; flock(lock.directory_.number(), LOCK_EX | LOCK_NB) != 0; waited += kPause) {
     if (errno != EWOULDBLOCK) return failure();
     if (waited >= patience) {
       return absl::AlreadyExistsError(
@@ -93,13 +93,8 @@ absl::StatusOr<DirectoryLock> DirectoryLock::Take(const std::string& directory, 
   return lock;
 }
 
-DirectoryLock::~DirectoryLock() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 absl::Status DirectoryLock::Sync() const {
-  if (fsync(descriptor_) == 0) return absl::OkStatus();
-  return absl::UnavailableError(fmt::format("cannot sync the directory: {}", std::strerror(errno)));
+  return security::Checked(fsync(directory_.number()), "sync", "the directory");
 }
 
 }  // namespace tabletop::deployment

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nodes/host/deployment/cluster.h"
+#include "nodes/host/security/descriptor.h"
 
 namespace tabletop::deployment {
 
@@ -40,16 +41,13 @@ class DirectoryLock {
   // Whether some process has it.
   static bool IsTaken(const std::string& directory) { return absl::IsAlreadyExists(Take(directory, 0s).status()); }
 
-  DirectoryLock(DirectoryLock&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  ~DirectoryLock();
-
   // Makes durable the files that have been added to the directory, or removed.
   absl::Status Sync() const;
 
  private:
-  explicit DirectoryLock(int descriptor) : descriptor_(descriptor) {}
+  explicit DirectoryLock(int opened) : directory_(opened) {}
 
-  int descriptor_;
+  security::Descriptor directory_;
 };
 
 }  // namespace tabletop::deployment

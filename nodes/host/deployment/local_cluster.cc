@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <filesystem>
 
@@ -84,13 +83,11 @@ Cluster LoopbackPlan(int machines) {
 absl::Status CheckPortIsFree(const std::string& address) {
   ASSIGN_OR_RETURN(const Address found, host::LookUp(address));
   const sockaddr_in wanted{.sin_family = AF_INET, .sin_port = htons(PortOf(found)), .sin_addr = {htonl(HostOf(found))}};
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const security::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const int yes = 1;
-  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);  // As servers do.
-  const int error = bind(probe, reinterpret_cast<const sockaddr*>(&wanted), sizeof wanted) == 0 ? 0 : errno;
-  close(probe);
-  if (error == 0) return absl::OkStatus();
-  return absl::FailedPreconditionError(fmt::format("cannot listen on {}: {}", address, std::strerror(error)));
+  setsockopt(probe.number(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);  // As servers do.
+  if (bind(probe.number(), reinterpret_cast<const sockaddr*>(&wanted), sizeof wanted) == 0) return absl::OkStatus();
+  return absl::FailedPreconditionError(fmt::format("cannot listen on {}: {}", address, std::strerror(errno)));
 }
 
 absl::StatusOr<int64_t> FindFreePorts(int64_t count, const Cluster& beside) {

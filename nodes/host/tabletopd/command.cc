@@ -1,0 +1,84 @@
+#include "nodes/host/tabletopd/command.h"
+
+#include <fmt/core.h>
+
+#include "engine/console/text.h"
+#include "nodes/host/deployment/cluster_file.h"
+#include "nodes/host/deployment/local_cluster.h"
+
+namespace tabletop::tabletopd {
+
+absl::StatusOr<cli::Exit> Command::Execute(const Console& console) {
+  absl::Status status = Run(console);
+  if (status.ok()) return cli::Exit::kPassed;
+  if (client::IsPermanent(status)) return status;
+  console.out.flush();
+  console.err << Printable(MessageOf(status)) << '\n';
+  return cli::Exit::kFailed;
+}
+
+std::vector<Argument> ClusterCommand::Arguments() {
+  std::vector<Argument> arguments = OwnArguments();
+  arguments.push_back({"--dir DIR", &directory_, "The directory of a cluster that `up` runs"});
+  arguments.push_back({"--config FILE", &file_, "The file of a cluster that `init` created"});
+  return arguments;
+}
+
+bool ClusterCommand::is_stopped() const { return directory_ && !deployment::DirectoryLock::IsTaken(*directory_); }
+
+absl::StatusOr<Cluster> ClusterCommand::Load() const {
+  if (directory_.has_value() == file_.has_value()) {
+    return absl::InvalidArgumentError("name the cluster with either --dir DIR or --config FILE");
+  }
+  return directory_ ? deployment::LocalCluster::Describe(*directory_) : deployment::LoadCluster(*file_);
+}
+
+absl::Status ClusterCommand::Connect(const std::function<Task<absl::Status>(Connection&)>& work,
+                                     const std::string& disk) const {
+  ASSIGN_OR_RETURN(const Cluster cluster, Load());
+  if (!is_stopped()) return deployment::RunAsClient(cluster, work, disk);
+  return absl::UnavailableError(
+      fmt::format("the cluster in {0} is not running; start it with `tabletopd up --dir {0}`", *directory_));
+}
+
+Task<absl::Status> ClusterCommand::RestartUp(Connection& connection) const {
+  const Cluster& cluster = connection.cluster;
+  CO_ASSIGN_OR_RETURN(const Address supervisor,
+                      co_await connection.env.Resolve(cluster.AddressOf({cluster.machines.front().name})));
+  if ((co_await connection.endpoint.Call(supervisor, RestartRequest{}, 10s)).ok()) co_return absl::OkStatus();
+  co_return absl::UnavailableError("the change is made, but `up` does not answer; restart it");
+}
+
+absl::StatusOr<const Machine*> ChooseMachine(const Cluster& cluster, const std::optional<std::string>& name) {
+  return name ? cluster.Find(*name) : deployment::ThisMachine(cluster);
+}
+
+absl::StatusOr<std::vector<const Machine*>> MachinesHere(const Cluster& cluster,
+                                                         const std::optional<std::string>& name) {
+  if (name || !cluster.on_loopback()) {
+    ASSIGN_OR_RETURN(const Machine* machine, ChooseMachine(cluster, name));
+    return std::vector{machine};
+  }
+  std::vector<const Machine*> all;
+  all.reserve(cluster.machines.size());
+  for (const Machine& machine : cluster.machines) all.push_back(&machine);
+  return all;
+}
+
+client::Config AsAdministratorOf(const client::TableInfo& table, const Connection& connection) {
+  client::Config config = connection.config.ForClient();
+  if (!table.administrators.principals.empty()) config.principal = *table.administrators.principals.begin();
+  return config;
+}
+
+absl::Status ReadArgument(const std::optional<std::string>& text, const Setting& setting) {
+  absl::Status status = text ? setting.Parse(*text) : absl::OkStatus();
+  return status.ok() ? status : absl::InvalidArgumentError(fmt::format("{}: {}", setting.name, MessageOf(status)));
+}
+
+absl::Status CheckAction(const std::string& action, const std::vector<std::string_view>& known) {
+  std::string chosen;
+  return ReadArgument(action, {"ACTION", Choice{&chosen, known}});
+}
+
+}  // namespace tabletop::tabletopd

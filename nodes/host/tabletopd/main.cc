@@ -1,0 +1,3 @@
+#include "nodes/host/tabletopd/cli.h"
+
+int main(int argc, char** argv) { return tabletop::tabletopd::Main(argc, argv); }
