@@ -29,7 +29,7 @@ std::string Member::Name() const { return fmt::format("{}/{}", machine, NameOf(j
 // docs/deploying.md gives the reason for each.
 roles::Settings RealSettings() {
   roles::Settings settings;
-  settings.paxos.lease = 1500ms;
+  settings.paxos.lease = 1200ms;
   settings.paxos.disk_timeout = 10s;
   settings.lock.session_lease = 6s;
   settings.lock.lock_call_timeout = 6s;

@@ -43,14 +43,19 @@ Task<absl::Status> BuryPredecessors(Env& env, const roles::ClusterConfig& config
   rpc::Endpoint endpoint(env, config.id);
   lock::Client cell(endpoint, config.lock_cell, config.settings.lock);
   paxos::LeaderFinder leader(endpoint, config.lock_cell);
-  const absl::StatusOr<lock::Listing> locks =
-      co_await cell.List(job == Job::kMaster ? client::kMasterLock : client::kServerLocks);
-  CO_RETURN_IF_ERROR(locks.status());
-  for (const lock::Listing::Entry& entry : locks->entries) {
-    const absl::StatusOr<client::Server> holder = Decode<client::Server>(entry.contents);
-    if (!holder.ok() || holder->address != env.address()) continue;
-    const lock::CloseSession request{entry.holder};
-    CO_RETURN_IF_ERROR((co_await leader.Call(request, config.settings.lock.lock_call_timeout)).status());
+  const std::string path = job == Job::kMaster ? client::kMasterLock : client::kServerLocks;
+  for (absl::StatusOr<lock::Listing> locks = co_await cell.List(path);;) {
+    CO_RETURN_IF_ERROR(locks.status());
+    for (const lock::Listing::Entry& entry : locks->entries) {
+      const absl::StatusOr<client::Server> holder = Decode<client::Server>(entry.contents);
+      if (!holder.ok() || holder->address != env.address()) continue;
+      const lock::CloseSession request{entry.holder};
+      CO_RETURN_IF_ERROR((co_await leader.Call(request, config.settings.lock.lock_call_timeout)).status());
+    }
+    if (job != Job::kMaster || locks->entries.empty()) break;
+    // If all the masters have died, the lock is about to pass to the next in its queue, who may be the predecessor.
+    locks = co_await WithTimeout(env, 1s, cell.Watch(path, locks->version));
+    if (absl::IsDeadlineExceeded(locks.status())) break;
   }
   co_return absl::OkStatus();
 }

@@ -1,4 +1,7 @@
 #include <fmt/core.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "engine/console/text.h"
 #include "nodes/host/deployment/cluster_file.h"
@@ -54,6 +57,22 @@ absl::Status RunMachine(const Cluster& cluster, const Machine& machine, const Co
   return supervision.Run(cluster, machine, {members, UntilStopped, deployment::StopMachine, stop_limit});
 }
 
+// Loading the program has touched megabytes of code and symbols, mostly gRPC's, that a role never uses again. This
+// takes all read-only pages out of its resident set; those that it does use come back from the page cache.
+void UnmapLoadedCode() {
+  const auto unmap = [](dl_phdr_info* object, size_t /*size*/, void* /*context*/) {
+    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      const uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+      const uintptr_t first_page = start - start % getpagesize();
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+      madvise(reinterpret_cast<void*>(first_page), start + segment.p_memsz - first_page, MADV_DONTNEED);
+    }
+    return 0;
+  };
+  dl_iterate_phdr(unmap, nullptr);
+}
+
 absl::Status RunMember(const Cluster& cluster, const Machine& machine, const std::string& role) {
   ASSIGN_OR_RETURN(const Job job, deployment::ParseJob(role, /*seats_too=*/true));
   const Member member{machine.name, job};
@@ -61,6 +80,7 @@ absl::Status RunMember(const Cluster& cluster, const Machine& machine, const std
     return absl::InvalidArgumentError(fmt::format("{} gives machine {:?} no {}", cluster.file, machine.name, role));
   }
   absl::Status status = PrepareDirectories(cluster, member);
+  UnmapLoadedCode();
   if (status.ok()) status = job == Job::kGateway ? RunGateway(cluster, member) : RunRole(cluster, member);
   if (status.ok()) return status;
   return {status.code(), fmt::format("{}: {}", member.Name(), MessageOf(status))};
