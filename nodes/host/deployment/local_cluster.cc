@@ -114,7 +114,9 @@ absl::StatusOr<LocalCluster> LocalCluster::Open(const std::string& directory, Cl
                                                 const std::vector<std::string>& overrides) try {
   if (directory.empty()) return absl::InvalidArgumentError("the directory's name is empty");
   RETURN_IF_ERROR(CheckOverrides(overrides));
-  RETURN_IF_ERROR(security::MakePrivateDirectory(directory));
+  if (const absl::Status made = security::MakePrivateDirectory(directory); !made.ok()) {
+    return absl::InvalidArgumentError(made.message());
+  }
   ASSIGN_OR_RETURN(DirectoryLock lock, DirectoryLock::Take(directory, kLockPatience));
   if (IsBlank(directory)) RETURN_IF_ERROR(FormatDirectory(directory, lock, std::move(plan)));
   ASSIGN_OR_RETURN(Cluster cluster, Describe(directory, overrides));

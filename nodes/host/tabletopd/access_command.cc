@@ -51,7 +51,7 @@ void PrintAccess(std::ostream& out, const client::TableInfo& table) {
 
 class AccessCommand : public ClusterCommand {
   std::vector<Argument> OwnArguments() override {
-    return {{"TABLE", &table_, "As `tabletopd status --json` lists it"},
+    return {{"TABLE", &table_, "PROJECT.INSTANCE.TABLE, if it was made through a gateway"},
             {"--family NAME", &families_, "The family whose lists to set; by default, all that the table has now"},
             {"--readers LIST", &readers_, "Principals between commas, or anyone, or nobody"},
             {"--writers LIST", &writers_, "Likewise"},
@@ -61,13 +61,12 @@ class AccessCommand : public ClusterCommand {
   absl::Status Run(const Console& console) override {
     return Connect([&](Connection& connection) -> Task<absl::Status> {
       const Time deadline = connection.env.Now() + 30s;
-      client::Admin admin(connection.client);
-      CO_ASSIGN_OR_RETURN(client::TableInfo table, co_await admin.DescribeTable(table_, deadline));
+      CO_ASSIGN_OR_RETURN(client::TableInfo table, co_await DescribeTable(connection, table_, deadline));
       CO_ASSIGN_OR_RETURN(const std::vector<client::Alteration> alterations, AlterationsOf(table));
       if (!alterations.empty()) {
         client::Client administrator(connection.endpoint, AsAdministratorOf(table, connection));
         CO_RETURN_IF_ERROR(co_await client::Admin(administrator).AlterTable(table_, alterations, deadline));
-        CO_ASSIGN_OR_RETURN(table, co_await admin.DescribeTable(table_, deadline));
+        CO_ASSIGN_OR_RETURN(table, co_await DescribeTable(connection, table_, deadline));
       }
       PrintAccess(console.out, table);
       co_return absl::OkStatus();

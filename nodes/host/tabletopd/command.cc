@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/console/text.h"
+#include "nodes/client/admin.h"
 #include "nodes/host/deployment/cluster_file.h"
 #include "nodes/host/deployment/local_cluster.h"
 
@@ -63,6 +64,17 @@ absl::StatusOr<std::vector<const Machine*>> MachinesHere(const Cluster& cluster,
   all.reserve(cluster.machines.size());
   for (const Machine& machine : cluster.machines) all.push_back(&machine);
   return all;
+}
+
+Task<absl::StatusOr<client::TableInfo>> DescribeTable(Connection& connection, std::string name, Time deadline) {
+  client::Admin admin(connection.client);
+  absl::StatusOr<client::TableInfo> table = co_await admin.DescribeTable(name, deadline);
+  if (!absl::IsNotFound(table.status())) co_return table;
+  CO_ASSIGN_OR_RETURN(const std::vector<std::string> names, co_await admin.ListTables(deadline));
+  const auto whole =
+      std::ranges::find_if(names, [ending = "." + name](const auto& one) { return one.ends_with(ending); });
+  if (whole == names.end()) co_return table;
+  co_return absl::NotFoundError(fmt::format("{}; did you mean {:?}?", MessageOf(table.status()), *whole));
 }
 
 client::Config AsAdministratorOf(const client::TableInfo& table, const Connection& connection) {

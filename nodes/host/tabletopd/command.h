@@ -67,6 +67,8 @@ absl::StatusOr<const Machine*> ChooseMachine(const Cluster& cluster, const std::
 absl::StatusOr<std::vector<const Machine*>> MachinesHere(const Cluster& cluster,
                                                          const std::optional<std::string>& name);
 
+// As Admin::DescribeTable; but given the short name of one that was made through a gateway, it suggests the whole.
+Task<absl::StatusOr<client::TableInfo>> DescribeTable(Connection& connection, std::string name, Time deadline);
 // For a client that may administer `table`. Whoever can call the servers directly may speak for any principal.
 client::Config AsAdministratorOf(const client::TableInfo& table, const Connection& connection);
 

@@ -9,7 +9,7 @@ class SnapshotCommand : public ClusterCommand {
   std::vector<Argument> OwnArguments() override {
     return {{"ACTION", &action_, "list, take, restore or delete"},
             {"NAME", &name_, "The snapshot's"},
-            {"--table NAME", &table_, "The table to take it of, or the new one to restore it as"}};
+            {"--table NAME", &table_, "The table to take it of, or the new one to restore: PROJECT.INSTANCE.TABLE"}};
   }
 
   absl::Status Run(const Console& console) override {
@@ -46,7 +46,7 @@ class SnapshotCommand : public ClusterCommand {
   Task<absl::StatusOr<client::TableInfo>> FindTable(Connection& connection) const {
     client::Admin admin(connection.client);
     const Time deadline = connection.env.Now() + kLookLimit;
-    if (action_ == "take") co_return co_await admin.DescribeTable(*table_, deadline);
+    if (action_ == "take") co_return co_await DescribeTable(connection, *table_, deadline);
     CO_ASSIGN_OR_RETURN(const auto snapshots, co_await admin.ListSnapshots(deadline));
     if (!snapshots.contains(*name_)) co_return client::NoSuch("snapshot", *name_);
     co_return snapshots.at(*name_).table;

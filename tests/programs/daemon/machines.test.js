@@ -104,7 +104,7 @@ test("a cluster of machines with TLS", async (t) => {
     assert.deepEqual(await through(0, (tables) => tables.read("t")), rows);
     await assert.rejects(through(0, (tables) => tables.read("t"), { authority }), UNAUTHENTICATED);
     await assert.rejects(through(0, (tables) => tables.read("t"), { authority, token: "tt_0" }), UNAUTHENTICATED);
-    await assert.rejects(through(0, (tables) => tables.read("t"), { token }), { code: 14 });
+    await assert.rejects(through(0, (tables) => tables.create("u"), { token }), { code: 14 });
     await fail(2, /is in use by another tabletopd/, "node", ...configOf("a"));
   });
 

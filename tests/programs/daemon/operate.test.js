@@ -26,7 +26,7 @@ test("an operator's commands", async (t) => {
 
     await t.test("status shows each process, and names one that is down", async () => {
       const status = await healthy(...at);
-      assert.deepEqual([status.healthy, status.tables, status.tablets], [true, ["t"], 2]);
+      assert.deepEqual([status.healthy, status.tables, status.tablets], [true, ["p.i.t"], 2]);
       const statesOf = (role) => status.processes.filter((each) => each.role === role).map((each) => each.state).sort();
       assert.deepEqual(statesOf("lock"), ["leader", "voter", "voter"]);
       assert.deepEqual(statesOf("master"), ["active", "standby"]);
@@ -40,9 +40,9 @@ test("an operator's commands", async (t) => {
     });
 
     await t.test("snapshots are taken, listed and deleted", async () => {
-      await succeed("snapshot", "take", "first", "--table", "t", ...at);
-      assert.match(await succeed("snapshot", "list", ...at), /^first +t$/m);
-      await fail(2, /"t"/, "snapshot", "restore", "first", "--table", "t", ...at);
+      await succeed("snapshot", "take", "first", "--table", "p.i.t", ...at);
+      assert.match(await succeed("snapshot", "list", ...at), /^first +p\.i\.t$/m);
+      await fail(2, /"p\.i\.t"/, "snapshot", "restore", "first", "--table", "p.i.t", ...at);
       await fail(2, /snapshot take NAME --table NAME/, "snapshot", "take", "second", ...at);
       await succeed("snapshot", "delete", "first", ...at);
       await fail(2, /"first"/, "snapshot", "delete", "first", ...at);
@@ -59,7 +59,7 @@ test("an operator's commands", async (t) => {
       const raw = new Daemon(["files", "cat", sstable, "--raw", ...at]);
       raw.child.stdout.setEncoding("latin1");
       assert.equal((await raw.exited).stdout.length, Number(size));
-      assert.match(await succeed("cell", "ls", ...at), /\/directory\/tables\/t\n[^]*session \d+ +\/master\n/);
+      assert.match(await succeed("cell", "ls", ...at), /\/directory\/tables\/p\.i\.t\n[^]*session \d+ +\/master\n/);
       assert.match(await succeed("cell", "cat", "/root", ...at), text);
       await fail(2, /no file's path starts with "\\u001b\[2J"/, "files", "ls", "\x1b[2J", ...at);
       await fail(2, /no file at or below "\/nowhere"/, "cell", "ls", "/nowhere", ...at);
@@ -88,7 +88,7 @@ test("an operator's commands", async (t) => {
     });
 
     await t.test("access lists admit the bearers of tokens, until those are revoked", async () => {
-      const shown = await succeed("access", "t", "--family", "g", "--writers", " ada, \x1b[2J", "--administrators", "ada", ...at);
+      const shown = await succeed("access", "p.i.t", "--family", "g", "--writers", " ada, \x1b[2J", "--administrators", "ada", ...at);
       assert.match(shown, /^Administrators: ada\n.*\nf +anyone +anyone\ng +anyone +"\\u001b\[2J",ada\n$/);
       await assert.rejects(tables.write("t", { secret: "x" }, "g"), PERMISSION_DENIED);
       const token = (await succeed("token", "add", "ada", ...at)).trim();
@@ -101,8 +101,9 @@ test("an operator's commands", async (t) => {
         await succeed("token", "revoke", "ada", ...at);
         await assert.rejects(ada.read("t"), UNAUTHENTICATED);
       });
-      await fail(2, /"h"/, "access", "t", "--family", "h", "--readers", "nobody", ...at);
-      await fail(2, /is no access list/, "access", "t", "--readers", "ada,anyone", ...at);
+      await fail(2, /no table "t"; did you mean "p.i.t"/, "access", "t", ...at);
+      await fail(2, /"h"/, "access", "p.i.t", "--family", "h", "--readers", "nobody", ...at);
+      await fail(2, /is no access list/, "access", "p.i.t", "--readers", "ada,anyone", ...at);
       await fail(2, /no token has/, "token", "revoke", "ada", ...at);
       await fail(2, /has no certificates/, "certificate", "list", ...at);
     });
@@ -110,8 +111,8 @@ test("an operator's commands", async (t) => {
     await t.test("a second backup copies nothing that the first holds", async () => {
       assert.match(await succeed("backup", backups, ...at), /Took and verified backup 1, .*1 table/);
       assert.match(await succeed("backup", backups, "--keep", "1", ...at), /backup 2, .* 0B is new.\nRemoved 1 older/);
-      assert.match(await succeed("backup", backups, "--list"), /^NUMBER.*\n2 .* t\n$/);
-      await fail(2, /"t"/, "restore", backups, ...at);
+      assert.match(await succeed("backup", backups, "--list"), /^NUMBER.*\n2 .* p\.i\.t\n$/);
+      await fail(2, /"p\.i\.t"/, "restore", backups, ...at);
     });
 
     await t.test("a machine is added, and takes the seats and chunks of one that is removed", async () => {
@@ -170,7 +171,7 @@ test("an operator's commands", async (t) => {
       await succeed("backup", backups, "--verify");
       await succeed("restore", backups, "--dir", cluster.dir);
       assert.deepEqual(await tables.read("t"), rows);
-      assert.match(await succeed("access", "t", "--dir", cluster.dir), /Administrators: ada/);
+      assert.match(await succeed("access", "p.i.t", "--dir", cluster.dir), /Administrators: ada/);
     }),
   );
 });

@@ -16,10 +16,10 @@ export async function makeSample(dir) {
     await tables.create("ledger", { families: ["f", "notes"] });
     await tables.create("empty");
     await tables.write("pages", flushed);
-    await succeed("snapshot", "take", "monday", "--table", "pages", "--dir", dir);
+    await succeed("snapshot", "take", "monday", "--table", "p.i.pages", "--dir", dir);
     await tables.write("pages", logged);
     await tables.write("ledger", ledger);
-    await succeed("access", "ledger", "--family", "f", "--readers", "ada,bo", "--writers", "ada", "--administrators", "ada", "--dir", dir);
+    await succeed("access", "p.i.ledger", "--family", "f", "--readers", "ada,bo", "--writers", "ada", "--administrators", "ada", "--dir", dir);
     await cluster.stop("SIGKILL");
   });
   rmSync(join(dir, "logs"), { recursive: true });
@@ -30,12 +30,12 @@ export function checkSample(dir) {
     const pages = Object.fromEntries(Object.entries({ ...flushed, ...logged }).filter(([, value]) => value !== null));
     assert.deepEqual(await tables.read("pages"), pages);
     assert.deepEqual(await tables.read("empty"), {});
-    await succeed("snapshot", "restore", "monday", "--table", "old", "--dir", dir);
+    await succeed("snapshot", "restore", "monday", "--table", "p.i.old", "--dir", dir);
     assert.deepEqual(await tables.read("old"), flushed);
 
-    assert.match(await succeed("access", "ledger", "--dir", dir), /^Administrators: ada\n.*\nf +ada,bo +ada\nnotes +anyone +anyone\n$/);
+    assert.match(await succeed("access", "p.i.ledger", "--dir", dir), /^Administrators: ada\n.*\nf +ada,bo +ada\nnotes +anyone +anyone\n$/);
     await assert.rejects(tables.read("ledger"), PERMISSION_DENIED);
-    await succeed("access", "ledger", "--readers", "anyone", "--dir", dir);
+    await succeed("access", "p.i.ledger", "--readers", "anyone", "--dir", dir);
     assert.deepEqual(await tables.read("ledger"), ledger);
 
     await tables.write("empty", { still: "takes writes" });

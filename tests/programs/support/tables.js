@@ -1,4 +1,4 @@
-// Tables of one cell a row, through Google's generated clients.
+// Tables of one cell a row, through Google's generated clients. The cluster knows table "t" as "p.i.t".
 import { createRequire } from "node:module";
 
 // Google's clients would otherwise look for credentials and a metadata server.
