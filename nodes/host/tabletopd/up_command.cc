@@ -15,6 +15,8 @@ Cluster SmallestPlan() {
   Cluster plan = deployment::LoopbackPlan(files::kCopies + 1);
   plan.machines[0].jobs = plan.machines[1].jobs = {Job::kChunkserver, Job::kTabletServer};
   plan.machines[2].jobs = plan.machines[3].jobs = {Job::kChunkserver, Job::kMaster};
+  // After a restart the last run's logs count as short of replicas, and hold up a drain, until they are collected.
+  plan.settings.master.collection_period = 2s;
   return plan;
 }
 

@@ -16,7 +16,8 @@ function copyOf(directory) {
 }
 
 for (const release of existsSync(fixtures) ? readdirSync(fixtures) : []) {
-  test(`a directory that release ${release} wrote opens, with all that it held`, () => checkSample(copyOf(join(fixtures, release))));
+  test(`a directory that release ${release} wrote opens, with all that it held`, () =>
+    checkSample(copyOf(join(fixtures, release))));
 }
 
 test("a directory that this release writes", async (t) => {
@@ -24,7 +25,9 @@ test("a directory that this release writes", async (t) => {
   await makeSample(dir);
 
   await t.test("is small enough to keep as a fixture", () => {
-    const files = walk(dir).map((path) => statSync(path)).filter((facts) => facts.isFile());
+    const files = walk(dir)
+      .map((path) => statSync(path))
+      .filter((facts) => facts.isFile());
     assert(files.reduce((sum, facts) => sum + facts.size, 0) < 400 * 1024);
   });
 

@@ -36,7 +36,8 @@ export async function eventually(attempt) {
 }
 
 /** Waits until `status` finds no problem, and gives its JSON. */
-export const healthy = (...cluster) => eventually(async () => JSON.parse(await succeed("status", "--json", ...cluster)));
+export const healthy = (...cluster) =>
+  eventually(async () => JSON.parse(await succeed("status", "--json", ...cluster)));
 
 /** Gives what `work` makes of a running cluster and a client of it, and stops the cluster. */
 export async function withCluster(options, work) {

@@ -51,16 +51,24 @@ test("an error in the file names its line, its cause and its cure, and nothing i
 });
 
 test("init keeps the file's comments, spreads the seats over PDUs, and runs once", async () => {
-  const machines = [1, 2, 3, 4, 5, 6].map((n) => machine(`m${n}`, `address = " 192.0.2.${n}"\npdu = "p${Math.ceil(n / 2)}"`));
+  const machines = [1, 2, 3, 4, 5, 6].map((n) =>
+    machine(`m${n}`, `address = " 192.0.2.${n}"\npdu = "p${Math.ceil(n / 2)}"`),
+  );
   const text = `# Our cluster\n${machines.join("")}`.replaceAll("\n", "\r\n");
   const file = fileWith(`\uFEFF${text}`);
   assert.match(await succeed("init", "--config", file), /The lock cell sits on m1, m3, m5, m2 and m4/);
   const written = readFileSync(file, "utf8");
-  assert.match(written, /^format = 1\nid = "[0-9a-f]{16}"\nlock_cell = .*\nfile_masters = .*\ndata = "\/var\/lib\/tabletop"\n/);
+  assert.match(
+    written,
+    /^format = 1\nid = "[0-9a-f]{16}"\nlock_cell = .*\nfile_masters = .*\ndata = "\/var\/lib\/tabletop"\n/,
+  );
   assert(written.endsWith(text));
 
   const home = join(file, "..");
-  assert.deepEqual(walk(home).filter((path) => statSync(path).mode & 0o077), []);
+  assert.deepEqual(
+    walk(home).filter((path) => statSync(path).mode & 0o077),
+    [],
+  );
   assert.deepEqual(readdirSync(join(home, "certificates/m1")).sort(), ["ca.crl", "ca.crt", "node.crt", "node.key"]);
   const before = fingerprint(home);
   await fail(2, /has been created already/, "init", "--config", file);
@@ -72,8 +80,12 @@ test("a cluster of machines with TLS", async (t) => {
   const names = ["a", "b", "c", "d"];
   const portsOf = (n) => ({ port: first + 16 * n, gateway: first + 100 + n });
   const file = fileWith(
-    `tls = true\n[settings]\nchunkserver_heartbeat = "300ms"\nrepair_delay = "0s"\npaxos_replace_after = "2s"\n` +
-      names.map((name, n) => machine(name, `address = "localhost"\nport = ${portsOf(n).port}\ngateway_port = ${portsOf(n).gateway}`)).join(""),
+    `tls = true\n[settings]\nchunkserver_heartbeat = "300ms"\nrepair_delay = "0s"\npaxos_lease = "500ms"\npaxos_replace_after = "2s"\ncollection_period = "2s"\n` +
+      names
+        .map((name, n) =>
+          machine(name, `address = "localhost"\nport = ${portsOf(n).port}\ngateway_port = ${portsOf(n).gateway}`),
+        )
+        .join(""),
   );
   const home = join(file, "..");
   const at = ["--config", file];
@@ -87,7 +99,8 @@ test("a cluster of machines with TLS", async (t) => {
   const configOf = (name) => ["--config", join(etc[name], "cluster.toml")];
   const deploy = (name) => {
     etc[name] ??= scratchDirectory();
-    for (const path of ["cluster.toml", "tokens", `certificates/${name}`]) cpSync(join(home, path), join(etc[name], path), { recursive: true });
+    for (const path of ["cluster.toml", "tokens", `certificates/${name}`])
+      cpSync(join(home, path), join(etc[name], path), { recursive: true });
   };
   const start = (name) => (nodes[name] = new Daemon(["node", ...configOf(name)]));
   const through = (n, work, options = { token, authority }) => Tables.use(portsOf(n).gateway, options, work);
@@ -102,9 +115,18 @@ test("a cluster of machines with TLS", async (t) => {
     await eventually(() => through(0, (tables) => tables.create("t")));
     await eventually(() => through(1, (tables) => tables.write("t", rows)));
     assert.deepEqual(await through(0, (tables) => tables.read("t")), rows);
-    await assert.rejects(through(0, (tables) => tables.read("t"), { authority }), UNAUTHENTICATED);
-    await assert.rejects(through(0, (tables) => tables.read("t"), { authority, token: "tt_0" }), UNAUTHENTICATED);
-    await assert.rejects(through(0, (tables) => tables.create("u"), { token }), { code: 14 });
+    await assert.rejects(
+      through(0, (tables) => tables.read("t"), { authority }),
+      UNAUTHENTICATED,
+    );
+    await assert.rejects(
+      through(0, (tables) => tables.read("t"), { authority, token: "tt_0" }),
+      UNAUTHENTICATED,
+    );
+    await assert.rejects(
+      through(0, (tables) => tables.create("u"), { token }),
+      { code: 14 },
+    );
     await fail(2, /is in use by another tabletopd/, "node", ...configOf("a"));
   });
 
@@ -120,20 +142,34 @@ test("a cluster of machines with TLS", async (t) => {
 
   await t.test("renews and revokes certificates while it runs", async () => {
     const stolen = scratchDirectory();
-    for (const path of ["cluster.toml", "certificates/operator"]) cpSync(join(home, path), join(stolen, path), { recursive: true });
+    for (const path of ["cluster.toml", "certificates/operator"])
+      cpSync(join(home, path), join(stolen, path), { recursive: true });
     assert.match(await succeed("certificate", "revoke", "operator", ...at), /operator +\w+ +revoked/);
     await succeed("certificate", "issue", "operator", ...at);
     assert.match(await succeed("certificate", "renew", "--lifetime", "700d", ...at), /Renewed the certificate of d/);
     names.forEach(deploy);
     await eventually(() => names.forEach((name) => assert.match(nodes[name].stderr, /certificates-reloaded/)));
-    await eventually(() => fail(1, /has no leader[^]*A connection was refused/, "status", "--config", join(stolen, "cluster.toml")));
+    await eventually(() =>
+      fail(1, /has no leader[^]*A connection was refused/, "status", "--config", join(stolen, "cluster.toml")),
+    );
     assert.equal((await succeed("certificate", "list", ...at)).match(/^a .* localhost$/gm).length, 2);
     await healthy(...at);
   });
 
   await t.test("replaces a machine that is gone for good", async () => {
     await nodes.c.stop("SIGKILL");
-    await succeed("add", "e", "--address", "localhost", "--port", `${portsOf(4).port}`, "--gateway-port", `${portsOf(4).gateway}`, "--seats", ...at);
+    await succeed(
+      "add",
+      "e",
+      "--address",
+      "localhost",
+      "--port",
+      `${portsOf(4).port}`,
+      "--gateway-port",
+      `${portsOf(4).gateway}`,
+      "--seats",
+      ...at,
+    );
     deploy("e");
     start("e");
     await eventually(() => succeed("remove", "c", ...at));

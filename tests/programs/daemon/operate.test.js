@@ -4,9 +4,24 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, run, scratchDirectory } from "../support/cluster.js";
 import { someRows, Tables } from "../support/tables.js";
-import { childrenOf, eventually, fail, fingerprint, healthy, PERMISSION_DENIED, succeed, UNAUTHENTICATED, withCluster } from "./helpers.js";
+import {
+  childrenOf,
+  eventually,
+  fail,
+  fingerprint,
+  healthy,
+  PERMISSION_DENIED,
+  succeed,
+  UNAUTHENTICATED,
+  withCluster,
+} from "./helpers.js";
 
-const settings = { chunkserver_heartbeat: "300ms", repair_delay: "0s", paxos_replace_after: "2s" };
+const settings = {
+  chunkserver_heartbeat: "300ms",
+  repair_delay: "0s",
+  paxos_lease: "500ms",
+  paxos_replace_after: "2s",
+};
 const rows = someRows("row", 500);
 
 function flipByte(path) {
@@ -27,7 +42,11 @@ test("an operator's commands", async (t) => {
     await t.test("status shows each process, and names one that is down", async () => {
       const status = await healthy(...at);
       assert.deepEqual([status.healthy, status.tables, status.tablets], [true, ["p.i.t"], 2]);
-      const statesOf = (role) => status.processes.filter((each) => each.role === role).map((each) => each.state).sort();
+      const statesOf = (role) =>
+        status.processes
+          .filter((each) => each.role === role)
+          .map((each) => each.state)
+          .sort();
       assert.deepEqual(statesOf("lock"), ["leader", "voter", "voter"]);
       assert.deepEqual(statesOf("master"), ["active", "standby"]);
       assert.match(await succeed("status", ...at), /m4 +chunkserver +up +127\.0\.0\.1:\d+[^]*All is well/);
@@ -80,7 +99,10 @@ test("an operator's commands", async (t) => {
       const machine = (await placeOfSstable())[2].split(",")[0];
       const rack = machine.replace("m", "rack:r");
       assert.match(await succeed("drain", rack, ...at), /is drained/);
-      assert.equal((await placeOfSstable())[2].split(", ").filter((holder) => /^m\d$/.test(holder) && holder !== machine).length, 3);
+      assert.equal(
+        (await placeOfSstable())[2].split(", ").filter((holder) => /^m\d$/.test(holder) && holder !== machine).length,
+        3,
+      );
       await fail(2, /would leave 2 chunkservers/, "drain", machine === "m1" ? "m2" : "m1", ...at);
       await fail(2, /there is no pdu "p9"/, "drain", "pdu:p9", ...at);
       await succeed("drain", rack, "--undo", ...at);
@@ -88,12 +110,25 @@ test("an operator's commands", async (t) => {
     });
 
     await t.test("access lists admit the bearers of tokens, until those are revoked", async () => {
-      const shown = await succeed("access", "p.i.t", "--family", "g", "--writers", " ada, \x1b[2J", "--administrators", "ada", ...at);
+      const shown = await succeed(
+        "access",
+        "p.i.t",
+        "--family",
+        "g",
+        "--writers",
+        " ada, \x1b[2J",
+        "--administrators",
+        "ada",
+        ...at,
+      );
       assert.match(shown, /^Administrators: ada\n.*\nf +anyone +anyone\ng +anyone +"\\u001b\[2J",ada\n$/);
       await assert.rejects(tables.write("t", { secret: "x" }, "g"), PERMISSION_DENIED);
       const token = (await succeed("token", "add", "ada", ...at)).trim();
       await cluster.printed(/(export .*\n){2}/);
-      await assert.rejects(Tables.use(cluster.port, {}, (stranger) => stranger.read("t")), UNAUTHENTICATED);
+      await assert.rejects(
+        Tables.use(cluster.port, {}, (stranger) => stranger.read("t")),
+        UNAUTHENTICATED,
+      );
       await Tables.use(cluster.port, { token }, async (ada) => {
         await ada.write("t", { secret: "x" }, "g");
         await ada.write("t", { secret: null });
@@ -129,7 +164,9 @@ test("an operator's commands", async (t) => {
       assert.deepEqual(await Tables.use(cluster.port, {}, (fresh) => fresh.read("t")), rows);
     });
 
-    await t.test("recover leaves alone a group that has a leader", () => fail(2, /has a leader/, "recover", "lock", "--yes", ...at));
+    await t.test("recover leaves alone a group that has a leader", () =>
+      fail(2, /has a leader/, "recover", "lock", "--yes", ...at),
+    );
   });
 
   await t.test("a stopped cluster is reported as such, and its disks are checked", async () => {
@@ -143,7 +180,10 @@ test("an operator's commands", async (t) => {
 
   await t.test("recover brings back groups that have lost their majorities, once it is confirmed", async () => {
     const file = readFileSync(join(dir, "cluster.toml"), "utf8");
-    for (const [group, key] of [["lock", "lock_cell"], ["file-master", "file_masters"]]) {
+    for (const [group, key] of [
+      ["lock", "lock_cell"],
+      ["file-master", "file_masters"],
+    ]) {
       const seats = JSON.parse(file.match(new RegExp(`^${key} = (.*)$`, "m"))[1]);
       for (const machine of seats.slice(1)) rmSync(join(dir, "machines", machine, group), { recursive: true });
       await fail(1, new RegExp(`problem: ${seats[1]}/${group}: its directory is empty`), "fsck", ...at);
@@ -163,7 +203,10 @@ test("an operator's commands", async (t) => {
 
   await t.test("a backup restores into an empty cluster, unless it is damaged", () =>
     withCluster({}, async (cluster, tables) => {
-      const data = join(backups, readdirSync(backups).find((name) => name.startsWith("data-")));
+      const data = join(
+        backups,
+        readdirSync(backups).find((name) => name.startsWith("data-")),
+      );
       flipByte(data);
       await fail(1, /data-/, "backup", backups, "--verify");
       await fail(1, /data-/, "restore", backups, "--dir", cluster.dir);

@@ -19,7 +19,20 @@ export async function makeSample(dir) {
     await succeed("snapshot", "take", "monday", "--table", "p.i.pages", "--dir", dir);
     await tables.write("pages", logged);
     await tables.write("ledger", ledger);
-    await succeed("access", "p.i.ledger", "--family", "f", "--readers", "ada,bo", "--writers", "ada", "--administrators", "ada", "--dir", dir);
+    await succeed(
+      "access",
+      "p.i.ledger",
+      "--family",
+      "f",
+      "--readers",
+      "ada,bo",
+      "--writers",
+      "ada",
+      "--administrators",
+      "ada",
+      "--dir",
+      dir,
+    );
     await cluster.stop("SIGKILL");
   });
   rmSync(join(dir, "logs"), { recursive: true });
@@ -33,7 +46,10 @@ export function checkSample(dir) {
     await succeed("snapshot", "restore", "monday", "--table", "p.i.old", "--dir", dir);
     assert.deepEqual(await tables.read("old"), flushed);
 
-    assert.match(await succeed("access", "p.i.ledger", "--dir", dir), /^Administrators: ada\n.*\nf +ada,bo +ada\nnotes +anyone +anyone\n$/);
+    assert.match(
+      await succeed("access", "p.i.ledger", "--dir", dir),
+      /^Administrators: ada\n.*\nf +ada,bo +ada\nnotes +anyone +anyone\n$/,
+    );
     await assert.rejects(tables.read("ledger"), PERMISSION_DENIED);
     await succeed("access", "p.i.ledger", "--readers", "anyone", "--dir", dir);
     assert.deepEqual(await tables.read("ledger"), ledger);

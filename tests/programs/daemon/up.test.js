@@ -19,7 +19,10 @@ test("a cluster keeps its rows through Ctrl-C, a move and kill -9, and leaves no
     assert.equal(stdout, `export BIGTABLE_EMULATOR_HOST=${cluster.address}\n`);
     assert.deepEqual(children.filter(isRunning), []);
   });
-  assert.deepEqual(walk(home).filter((path) => statSync(path).mode & 0o077), []);
+  assert.deepEqual(
+    walk(home).filter((path) => statSync(path).mode & 0o077),
+    [],
+  );
 
   const dir = join(home, "moved here");
   renameSync(join(home, "new/cluster"), dir);
@@ -38,7 +41,14 @@ test("a child that dies is started again, and one that has lost its disk is take
   await withCluster({ settings: { repair_delay: "0s" } }, async (cluster, tables) => {
     await tables.create("t");
     const rows = {};
-    for (const name of ["m1/tablet-server", "m2/tablet-server", "m3/master", "m1/lock", "m4/file-master", "m2/chunkserver"]) {
+    for (const name of [
+      "m1/tablet-server",
+      "m2/tablet-server",
+      "m3/master",
+      "m1/lock",
+      "m4/file-master",
+      "m2/chunkserver",
+    ]) {
       const before = childrenOf(cluster).get(name);
       process.kill(before, "SIGSTOP");
       rmSync(join(cluster.dir, "machines", name), { recursive: true });
@@ -94,10 +104,28 @@ test("a directory that holds other things is refused untouched", async () => {
 test("bad arguments are refused before anything is made", async () => {
   const dir = join(scratchDirectory(), "new");
   const taken = await occupy();
-  await fail(2, /Address already in use; choose another with --port/, "up", "--dir", dir, "--port", `${taken.address().port}`);
+  await fail(
+    2,
+    /Address already in use; choose another with --port/,
+    "up",
+    "--dir",
+    dir,
+    "--port",
+    `${taken.address().port}`,
+  );
   taken.close();
   await fail(2, /--port: .*must be from 0 to 65535/, "up", "--dir", dir, "--port", "70000");
-  await fail(2, /did you mean "memtable_size"/, "up", "--dir", dir, "--port", "0", "--set", "settings.memtable_sise=1MiB");
+  await fail(
+    2,
+    /did you mean "memtable_size"/,
+    "up",
+    "--dir",
+    dir,
+    "--port",
+    "0",
+    "--set",
+    "settings.memtable_sise=1MiB",
+  );
   await fail(2, /other keys belong in the file/, "up", "--dir", dir, "--port", "0", "--set", "tls=true");
   await fail(2, /--dir is required/, "up");
   await fail(2, /either --dir DIR or --config FILE/, "status");

@@ -28,7 +28,11 @@ export class Tables {
     });
     this.data = new v2.BigtableClient(options());
     this.admin = new v2.BigtableTableAdminClient(options());
-    this.call = () => ({ timeout: 120_000, otherArgs: { headers: token ? { authorization: `Bearer ${token}` } : {} } });
+    this.call = () => ({
+      timeout: 120_000,
+      retryRequestOptions: { retries: 0, noResponseRetries: 0 },
+      otherArgs: { headers: token ? { authorization: `Bearer ${token}` } : {} },
+    });
   }
 
   /** Gives what `work` makes of a new client, and closes that. */
@@ -44,7 +48,10 @@ export class Tables {
   async create(table, { families = ["f"], splits = [] } = {}) {
     const columnFamilies = Object.fromEntries(families.map((family) => [family, { gcRule: { maxNumVersions: 1 } }]));
     const initialSplits = splits.map((key) => ({ key: Buffer.from(key) }));
-    await this.admin.createTable({ parent: instance, tableId: table, table: { columnFamilies }, initialSplits }, this.call());
+    await this.admin.createTable(
+      { parent: instance, tableId: table, table: { columnFamilies }, initialSplits },
+      this.call(),
+    );
   }
 
   /** Writes each of `rows`, and deletes those whose value is null. */
@@ -52,8 +59,13 @@ export class Tables {
     const mutationOf = (value) =>
       value === null
         ? { deleteFromRow: {} }
-        : { setCell: { familyName, columnQualifier: Buffer.from("c"), timestampMicros: -1, value: Buffer.from(value) } };
-    const entries = Object.entries(rows).map(([key, value]) => ({ rowKey: Buffer.from(key), mutations: [mutationOf(value)] }));
+        : {
+            setCell: { familyName, columnQualifier: Buffer.from("c"), timestampMicros: -1, value: Buffer.from(value) },
+          };
+    const entries = Object.entries(rows).map(([key, value]) => ({
+      rowKey: Buffer.from(key),
+      mutations: [mutationOf(value)],
+    }));
     for (const response of await collect(this.data.mutateRows({ tableName: nameOf(table), entries }, this.call()))) {
       const failed = response.entries.find((entry) => entry.status?.code);
       if (failed) throw Object.assign(new Error(failed.status.message), { code: failed.status.code });
@@ -76,6 +88,9 @@ export class Tables {
 function collect(stream) {
   const items = [];
   return new Promise((resolve, reject) => {
-    stream.on("data", (item) => items.push(item)).on("error", reject).on("end", () => resolve(items));
+    stream
+      .on("data", (item) => items.push(item))
+      .on("error", reject)
+      .on("end", () => resolve(items));
   });
 }
