@@ -96,12 +96,20 @@ absl::StatusOr<TakeTicket::Reply> Term::OnTakeTicket(const TakeTicket& /*request
 
 Task<absl::StatusOr<Result>> Term::OnPerform(Perform request) {
   CO_RETURN_IF_ERROR(Validate(request));
+  // Copies come when the log is slow, and logging each would make it slower.
+  const RequestKey key{request.session, request.sequence, request.token};
+  while (under_way_.contains(key)) co_await under_way_.at(key).Next();
   CO_RETURN_IF_ERROR(replica_.CheckLeading());
   if (request.session && !mail_.IsOpen(request.session)) co_return SessionHasEnded();
   if (const std::optional<Outcome> known = cell_.Recall(request)) {
     Probe<"lock.change-repeated">(env_);
     co_return known->Unpack();
   }
+  const auto entry = under_way_.try_emplace(key, env_).first;
+  const absl::Cleanup finish = [&] {
+    entry->second.NotifyAll();
+    under_way_.erase(entry);
+  };
   co_return co_await Commit(std::move(request));
 }
 

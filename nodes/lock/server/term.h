@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <tuple>
 
 #include "engine/paxos/replica.h"
 #include "nodes/lock/server/cachers.h"
@@ -20,6 +21,8 @@ class Term : private Cell::Listener {
   Task<> Serve();
 
  private:
+  using RequestKey = std::tuple<SessionId, uint64_t, Token>;
+
   struct Watchers {
     explicit Watchers(Env& env) : changed(env) {}
     Signal changed;
@@ -57,6 +60,7 @@ class Term : private Cell::Listener {
   paxos::Ballot ballot_;
 
   std::map<std::string, Watchers, std::less<>> watchers_;  // By path.
+  std::map<RequestKey, Signal> under_way_;
   Signal sessions_changed_;
   Mail mail_;
   Cachers cachers_;
