@@ -4,7 +4,7 @@ if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER NAMES clang++-19 clang++-20 clang++)
 endif()
 
-project(tabletop VERSION 0.1.0 LANGUAGES CXX)
+project(tabletop VERSION 0.2.0 LANGUAGES CXX)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
   message(FATAL_ERROR
@@ -32,15 +32,17 @@ endif()
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
-# The simulator needs no gRPC. Left unset, this follows whether the machine has it.
-if(NOT DEFINED TABLETOP_SERVERS)
+# Whether to build tabletopd and tabletop-emulator. The simulator and the C++ client need no gRPC; left unset, this
+# follows whether the machine has it.
+if(NOT DEFINED TABLETOP_SERVERS AND PROJECT_IS_TOP_LEVEL)
   find_path(TABLETOP_GRPC_HEADERS grpcpp/grpcpp.h NO_CACHE)
   set(TABLETOP_SERVERS ${TABLETOP_GRPC_HEADERS})
 endif()
 
 # What all code that includes Tabletop's headers must be built with.
 add_library(tabletop_options INTERFACE)
-target_include_directories(tabletop_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(tabletop_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/tabletop>)
 target_compile_features(tabletop_options INTERFACE cxx_std_20)
 target_compile_options(tabletop_options INTERFACE
   -fclang-abi-compat=17  # Debian's Abseil has the older name mangling.
@@ -63,7 +65,7 @@ function(tabletop_library name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(tabletop_${name} STATIC ${sources})
   add_library(tabletop::${name} ALIAS tabletop_${name})
-  set_target_properties(tabletop_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  set_target_properties(tabletop_${name} PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME ${name})
   target_link_libraries(tabletop_${name} PUBLIC tabletop_options ${ARGN})
 endfunction()
 
@@ -104,3 +106,7 @@ foreach(layer IN LISTS layers)
     add_subdirectory(${folder})
   endforeach()
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(.cmake/install.cmake)
+endif()

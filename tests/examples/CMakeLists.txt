@@ -12,4 +12,4 @@ set_tests_properties(example_property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 m
 
 # That it also configures as a project of its own, with Tabletop inside it.
 add_test(NAME example_project COMMAND ${CMAKE_COMMAND} -S ${examples} -B ${CMAKE_CURRENT_BINARY_DIR}/alone
-         -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+         -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DTABLETOP_DIR=${PROJECT_SOURCE_DIR})

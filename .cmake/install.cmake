@@ -1,0 +1,50 @@
+# What `cmake --install` and `cpack` deliver. The target `product` builds all of it.
+include(CMakePackageConfigHelpers)
+
+set(programs tabletop)
+if(TABLETOP_SERVERS)
+  list(APPEND programs tabletopd tabletop-emulator)
+  install(DIRECTORY nodes/host/tabletopd/systemd/ DESTINATION lib/systemd/system)
+endif()
+install(TARGETS ${programs} DESTINATION bin)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/tabletop)
+install(DIRECTORY docs DESTINATION share/doc/tabletop)
+file(GLOB shipped scenarios/*.toml)
+install(FILES ${shipped} DESTINATION share/doc/tabletop/scenarios)
+
+# The libraries that other projects link, and all that those need.
+set(wanted tabletop_cli tabletop_backup tabletop_deployment tabletop_host_seam)
+set(libraries "")
+while(wanted)
+  list(POP_FRONT wanted library)
+  if(library IN_LIST libraries)
+    continue()
+  endif()
+  list(APPEND libraries ${library})
+  get_target_property(needs ${library} INTERFACE_LINK_LIBRARIES)
+  string(REGEX MATCHALL "tabletop(::|_)[a-z_]+" needs "${needs}")
+  list(TRANSFORM needs REPLACE "::" "_")
+  list(APPEND wanted ${needs})
+endwhile()
+install(TARGETS ${libraries} EXPORT tabletop DESTINATION lib/tabletop)
+install(DIRECTORY engine nodes sim faults scenarios DESTINATION include/tabletop FILES_MATCHING PATTERN *.h
+        REGEX "/(gateway|tabletopd|emulator)$" EXCLUDE)
+install(EXPORT tabletop NAMESPACE tabletop:: FILE tabletop-targets.cmake DESTINATION lib/cmake/tabletop)
+write_basic_package_version_file(tabletop-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES .cmake/tabletop-config.cmake ${PROJECT_BINARY_DIR}/tabletop-config-version.cmake
+        DESTINATION lib/cmake/tabletop)
+
+add_custom_target(product)
+add_dependencies(product ${programs} ${libraries})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tabletop maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Bigtable, with its file system and lock service, and a simulator of them")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A replicated server of the Cloud Bigtable API, and a deterministic simulator
+that runs the same code under power, network and disk faults.")
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+include(CPack)
