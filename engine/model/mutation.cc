@@ -106,6 +106,7 @@ absl::Status ValidateRowKey(std::string_view key, ByteCount max_size) {
 absl::Status Validate(const RowChange& change, const Schema& schema, ByteCount max_key_size) {
   RETURN_IF_ERROR(ValidateRowKey(change.row, max_key_size));
   if (change.mutations.empty() && change.otherwise.empty()) return absl::InvalidArgumentError("No mutations provided");
+  if (change.granularity.value_or(1) < 1) return absl::InvalidArgumentError("the granularity must be 1 or more");
   if (change.predicate) {
     if (change.condition) return absl::InvalidArgumentError("the change has a condition and a predicate; give one");
     if (const absl::Status status = Validate(*change.predicate, schema); !status.ok()) {

@@ -114,7 +114,9 @@ struct RowChange {
   // If it is not empty, and the row took a change with this token within kTokenLife, this one succeeds and does
   // nothing. It is for callers who repeat a change by themselves, perhaps through another client.
   std::string token;
-  TT_FIELDS(row, condition, mutations, otherwise, predicate, token);
+  // The server's timestamp is cut to a multiple of this.
+  std::optional<Timestamp> granularity;
+  TT_FIELDS(row, condition, mutations, otherwise, predicate, token, granularity);
 
   bool operator==(const RowChange&) const = default;
 };

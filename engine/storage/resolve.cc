@@ -229,6 +229,7 @@ bool NeedsRead(const RowChange& change) {
 absl::StatusOr<Resolution> Resolve(const RowChange& change, const Schema& schema, const Basis& basis, Stamp stamp,
                                    Timestamp server_time) {
   TT_CHECK(server_time >= 0);
+  server_time -= server_time % change.granularity.value_or(1);
   Draft draft(basis.schema ? *basis.schema : schema, basis, server_time);
   for (const Mutation& mutation : basis.matched ? change.mutations : change.otherwise) {
     RETURN_IF_ERROR(std::visit(draft, mutation));

@@ -73,13 +73,10 @@ absl::StatusOr<Mutation> ToMerge(const v2::Mutation::MergeToCell& merge, Timesta
 
 absl::StatusOr<Mutation> ToMutation(v2::Mutation& mutation, const Timekeeping& time) {
   ASSIGN_OR_RETURN(const auto timestamps, FitTimestamps(mutation, time.granularity));
-  auto [timestamp, end] = timestamps;
+  const auto [timestamp, end] = timestamps;
   switch (mutation.mutation_case()) {
     case v2::Mutation::kSetCell: {
       v2::Mutation::SetCell& set = *mutation.mutable_set_cell();
-      // A tablet server's own timestamps are finer than MILLIS allows.
-      if (timestamp == kServerTime && time.granularity == kMillis)
-        timestamp = time.now.time_since_epoch() / 1ms * kMillis;
       return SetCell{set.family_name(), set.column_qualifier(), timestamp, std::move(*set.mutable_value())};
     }
     case v2::Mutation::kAddToCell:

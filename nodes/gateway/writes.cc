@@ -35,7 +35,7 @@ template <typename Entry>
 absl::StatusOr<RowChange> ToChange(Entry& entry, const Timekeeping& time) {
   RETURN_IF_ERROR(CheckRowKey(entry.row_key()));
   if (entry.mutations().empty()) return NoMutations();
-  RowChange change{.row = std::move(*entry.mutable_row_key())};
+  RowChange change{.row = std::move(*entry.mutable_row_key()), .granularity = time.granularity};
   ASSIGN_OR_RETURN(change.mutations, ToMutations(*entry.mutable_mutations(), time));
   ASSIGN_OR_RETURN(change.token, ToToken(entry.idempotency(), time.now));
   return change;
@@ -130,7 +130,7 @@ Task<absl::StatusOr<v2::CheckAndMutateRowResponse>> CheckAndMutateRow(const Cont
   CO_RETURN_IF_ERROR(CheckRowKey(request.row_key()));
   const bool whole_millis = HaveWholeMillis(request.true_mutations()) && HaveWholeMillis(request.false_mutations());
   CO_ASSIGN_OR_RETURN(const Timekeeping time, co_await TimekeepingOf(context, table, whole_millis));
-  RowChange change{.row = request.row_key()};
+  RowChange change{.row = request.row_key(), .granularity = time.granularity};
   CO_ASSIGN_OR_RETURN(change.predicate, ToFilter(request.predicate_filter(), context.env().random()));
   CO_ASSIGN_OR_RETURN(change.mutations, ToMutations(*request.mutable_true_mutations(), time));
   CO_ASSIGN_OR_RETURN(change.otherwise, ToMutations(*request.mutable_false_mutations(), time));
@@ -148,6 +148,8 @@ Task<absl::StatusOr<v2::ReadModifyWriteRowResponse>> ReadModifyWriteRow(const Co
   CO_ASSIGN_OR_RETURN(const std::string table, TargetOf(request));
   CO_RETURN_IF_ERROR(CheckRowKey(request.row_key()));
   RowChange change{.row = request.row_key()};
+  CO_ASSIGN_OR_RETURN(change.granularity,
+                      co_await context.granularities.Find(context.client, table, context.call.Deadline()));
   CO_ASSIGN_OR_RETURN(change.mutations, ToMutations(*request.mutable_rules()));
 
   context.call.MarkUnrepeatable();

@@ -169,3 +169,14 @@ test("a token stops a repeat from counting twice", async () => {
   assert.deepEqual(await table.bulk(entries), ["OK", "OK", "INVALID_ARGUMENT", "FAILED_PRECONDITION"]);
   assert.deepEqual((await table.values()).map(counter), [2]);
 });
+
+test("an increment's timestamp is in whole milliseconds, so the next write is not hidden beneath it", async () => {
+  const table = await api.table();
+  const rules = [{ familyName: "f", columnQualifier: bytes("q"), incrementAmount: 1 }];
+  for (const key of numbered(20)) {
+    await table.data("ReadModifyWriteRow", { rowKey: bytes(key), rules });
+    await table.mutate(key, put("later", { time: -1 }));
+  }
+  assert.ok((await table.cells()).every((cell) => cell.time % 1000 === 0));
+  assert.deepEqual(await table.values({ cellsPerColumnLimitFilter: 1 }), Array(20).fill("later"));
+});
