@@ -78,10 +78,8 @@ class Restorer {
     const client::SnapshotInfo contents{
         .table_name = name, .table = table.info, .manifest = kImportedManifests + snapshot};
     CO_RETURN_IF_ERROR(co_await master::WriteManifest(cluster_.files, writer_, contents.manifest, table.manifest));
-    client::Client& client = deputy_.ClientFor(table.info);
-    CO_ASSIGN_OR_RETURN(const auto issued, co_await client.CallMaster(client::TicketRequest{}, deputy_.Soon()));
-    const client::AdminRequest request{issued.ticket, client.principal(), client::order::Import{snapshot, contents}};
-    co_return (co_await client.CallMaster(request, deputy_.Eventually())).status();
+    client::Admin admin = deputy_.AdminFor(table.info);
+    co_return co_await admin.Import(snapshot, contents, deputy_.Eventually());
   }
 
   Task<absl::Status> CopyIn(const Data& data, std::string path) {

@@ -49,6 +49,10 @@ Task<absl::Status> Admin::Restore(std::string snapshot, std::string table, Time 
   return Submit(order::Restore{std::move(snapshot), std::move(table)}, deadline);
 }
 
+Task<absl::Status> Admin::Import(std::string snapshot, SnapshotInfo contents, Time deadline) {
+  return Submit(order::Import{std::move(snapshot), std::move(contents)}, deadline);
+}
+
 Task<absl::Status> Admin::Submit(AdminOrder order, Time deadline) {
   const auto issued = co_await client_.CallMaster(TicketRequest{}, deadline);
   if (!issued.ok()) co_return absl::UnavailableError(issued.status().message());  // The order itself was never sent.

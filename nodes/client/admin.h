@@ -32,6 +32,8 @@ class Admin {
   Task<absl::Status> DeleteSnapshot(std::string snapshot, Time deadline);
   // Makes a new table with the snapshot's data, tablets, schema and access lists.
   Task<absl::Status> Restore(std::string snapshot, std::string table, Time deadline);
+  // For restoring a backup: see order::Import.
+  Task<absl::Status> Import(std::string snapshot, SnapshotInfo contents, Time deadline);
 
   // These read the lock cell, so they need no master, and no permission. They leave out what is still being made.
   Task<absl::StatusOr<std::vector<std::string>>> ListTables(Time deadline);
