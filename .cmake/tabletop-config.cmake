@@ -7,7 +7,7 @@ without a warning. Configure a fresh directory with -DCMAKE_CXX_COMPILER=clang++
 endif()
 
 include(CMakeFindDependencyMacro)
-foreach(package absl fmt nlohmann_json OpenSSL spdlog Threads tomlplusplus)
+foreach(package absl Boost fmt nlohmann_json OpenSSL prometheus-cpp spdlog Threads tomlplusplus)
   find_dependency(${package})
 endforeach()
 include(${CMAKE_CURRENT_LIST_DIR}/tabletop-targets.cmake)
