@@ -116,7 +116,9 @@ Task<absl::StatusOr<std::vector<files::FileInfo>>> ListSegments(files::Client& f
 
 absl::StatusOr<LogRecord> DecodeLogRecord(std::string_view payload) {
   if (!payload.starts_with(kLogRecordFormat)) return absl::DataLossError("a log record has an unknown format");
-  return Decode<LogRecord>(payload.substr(1));
+  ASSIGN_OR_RETURN(LogRecord record, Decode<LogRecord>(payload.substr(1)));
+  RETURN_IF_ERROR(storage::Validate(record.edit));
+  return record;
 }
 
 }  // namespace tabletop::tablet

@@ -22,7 +22,7 @@ bool ReadCommitLog(std::string bytes) {
   storage::Store store = rig.NewStore();
   for (const std::string& payload : slice.records) {
     const storage::RowEdit edit = tablet::DecodeLogRecord(payload).value().edit;
-    if (Validate(edit).ok() && edit.stamp > store.LastStamp()) store.Apply(edit);
+    if (edit.stamp > store.LastStamp()) store.Apply(edit);
   }
   return rig.Scan(store).ok();
 }
