@@ -23,7 +23,8 @@ void Core::StartCanvass(Time now) {
   ScheduleCanvass(now + std::min(++canvasses_ * settings_.lease / 8, settings_.lease));
   standing_by_ = {};
   const bool member = log_.roster().Find(id()) != nullptr;
-  if (const Offer offer = MakeOffer(); !member || offer.lost) Broadcast(offer);
+  // A spare that cannot write must not keep being chosen over one that can.
+  if (const Offer offer = MakeOffer(); (!member || offer.lost) && now < StalledAt()) Broadcast(offer);
   if (!member || saving_since_ || !PromiseSaved() || superseded_by_) return;
   if (!canvassing_since_) canvassing_since_ = now;
   supporters_.clear();

@@ -16,6 +16,7 @@ constexpr Duration kAskingGap = 250ms;
 constexpr Duration kShortestHold = 1s;
 constexpr Duration kLongestHold = 2s;
 constexpr Duration kLookoutHold = 30s;
+constexpr Duration kRosterLife = 1min;
 
 }  // namespace
 
@@ -25,7 +26,8 @@ LeaderFinder::LeaderFinder(rpc::Endpoint& endpoint, std::vector<std::string> rep
       book_(env_, std::move(replicas)),
       found_(env_),
       search_(env_),
-      lookouts_(env_) {
+      lookouts_(env_),
+      roster_update_(env_) {
   TT_CHECK(!book_.addresses().empty());
 }
 
@@ -59,10 +61,15 @@ void LeaderFinder::Learn(Ballot ballot, const absl::Status& outcome) {
     if (const Address hint = HintOf(outcome)) likely_ = hint;
   } else if (!absl::IsDeadlineExceeded(outcome)) {
     Trust(leader_);
+    if (env_.Now() >= roster_heard_ + kRosterLife && roster_update_.running() == 0)
+      roster_update_.Spawn(UpdateRoster());
   } else if (env_.Now() >= heard_ + kPatience) {
     trusted_ = false;
   }
 }
+
+// Votes move while one leader stays in office, and its successor will be among their new holders.
+Task<> LeaderFinder::UpdateRoster() { (co_await Ask(leader_.address, {})).IgnoreError(); }
 
 void LeaderFinder::Trust(Leader leader) {
   if (!trusted_ || leader.ballot != leader_.ballot) found_.NotifyAll();
@@ -143,6 +150,7 @@ Task<absl::Status> LeaderFinder::Ask(Address address, FindLeader question) {
   if (reply.ballot >= leader_.ballot) {
     likely_ = address;
     book_.Remember(reply.voters);
+    roster_heard_ = env_.Now();
     Trust({address, reply.ballot});
   }
   co_return absl::OkStatus();

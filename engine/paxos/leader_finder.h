@@ -11,7 +11,7 @@
 namespace tabletop::paxos {
 
 // A client's way to whichever replica leads. Share one among a process's callers, which it must outlive: they then
-// share one search. While the leader answers, it sends nothing of its own.
+// share one search. While the leader answers, all that it sends of its own is one question a minute.
 class LeaderFinder {
  public:
   LeaderFinder(rpc::Endpoint& endpoint, std::vector<std::string> replicas);
@@ -50,6 +50,7 @@ class LeaderFinder {
   Task<absl::StatusOr<Leader>> Find(Time deadline);
   Task<> AwaitSuccessor(Ballot ballot, Duration held, Time deadline);
   void Learn(Ballot ballot, const absl::Status& outcome);
+  Task<> UpdateRoster();
   void Trust(Leader leader);
 
   // Makes sure that a search runs until a leader is found or `deadline` has passed.
@@ -68,11 +69,13 @@ class LeaderFinder {
   Leader leader_;         // The latest that was found.
   bool trusted_ = false;  // Whether calls go to it without a search.
   Time heard_;            // When it last answered.
+  Time roster_heard_;     // When it last said who the voters are.
   Address likely_;        // Whom a search asks first.
   Time search_until_ = Time::min();
   Signal found_;
   Scope search_;
   Scope lookouts_;
+  Scope roster_update_;
 };
 
 }  // namespace tabletop::paxos

@@ -36,7 +36,9 @@ void Leader::TendRoster(Time now) {
 }
 
 void Leader::Recruit(Time now) {
-  std::erase_if(spares_, [&](const Spare& spare) { return Lapsed(now, spare); });
+  // One that has offered itself from two addresses may have been admitted already.
+  std::erase_if(spares_,
+                [&](const Spare& spare) { return Lapsed(now, spare) || FindFollower(spare.member.id) != nullptr; });
   const std::optional<Roster::Handover> handover = Choose(now, spares_);
   if (!handover) return;
   const auto spare = std::ranges::find(spares_, handover->heir, &Spare::member);

@@ -18,7 +18,8 @@ constexpr std::string_view kClientFigures[] = {"outage", "availability", "p50", 
 void NoteObstacles(const faults::Fault& fault, std::set<std::string>& obstacles) {
   const faults::Target::Term busiest{.form = faults::Target::Form::kRole, .role = faults::Role::kBusiestTablet};
   if (std::ranges::count(kRealFaults, fault.kind) == 0) obstacles.insert(fmt::format("the fault {:?}", fault.kind));
-  if (fault.target.Has(faults::Target::Form::kClients) || fault.process == "client") obstacles.insert("faults on clients");
+  if (fault.target.Has(faults::Target::Form::kClients) || fault.process == "client")
+    obstacles.insert("faults on clients");
   if (std::ranges::count(fault.target.terms, busiest) > 0) obstacles.insert("the target role:busiest-tablet");
   if (!fault.on.empty()) obstacles.insert("faults that wait for an event (`on`)");
   if (fault.keep_budget && fault.kind == "disk-loss") obstacles.insert("keep_budget on a disk-loss");
@@ -40,9 +41,9 @@ absl::Status CheckFeasible(const spec::Scenario& scenario) {
   if (!scenario.cluster.has_tables()) obstacles.insert("a cluster without tables");
   if (scenario.cluster.machines() > kMaxMachines) obstacles.insert(fmt::format("over {} machines", kMaxMachines));
   if (obstacles.empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("--real cannot make {}. Its faults are {}; change the scenario, or run it in the simulator",
-                  Listed({obstacles.begin(), obstacles.end()}), Listed({std::begin(kRealFaults), std::end(kRealFaults)})));
+  return absl::InvalidArgumentError(fmt::format(
+      "--real cannot make {}. Its faults are {}; change the scenario, or run it in the simulator",
+      Listed({obstacles.begin(), obstacles.end()}), Listed({std::begin(kRealFaults), std::end(kRealFaults)})));
 }
 
 deployment::Cluster PlanCluster(const spec::Scenario& scenario) {

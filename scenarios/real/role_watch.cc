@@ -40,7 +40,8 @@ Task<> WatchCell(Connection& connection, StandIns& stand_ins, const std::map<Add
     if (const auto file = co_await cell.Read(client::kRootFile); file.ok()) {
       const absl::StatusOr<client::Descriptor> root = client::DecodeDescriptor(file->contents);
       if (root.ok() && root->claimed && std::exchange(root_epoch, root->epoch) != root->epoch) {
-        stand_ins.Announce(members.at(root->owner.address), client::TabletServing{root->owner.id, root->table, root->id});
+        stand_ins.Announce(members.at(root->owner.address),
+                           client::TabletServing{root->owner.id, root->table, root->id});
       }
     }
   }

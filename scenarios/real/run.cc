@@ -24,8 +24,11 @@ using Stage = runner::Progress::Stage;
 constexpr Duration kGlancePeriod = 50ms;
 
 constexpr std::pair<std::string_view, std::unique_ptr<history::Judge> (*)()> kJudges[] = {
-    {"lock-exclusion", history::NewLockExclusion}, {"answers", history::NewAnswers},
-    {"linearizability", history::NewLinearizability}, {"records", history::NewRecords}, {"durability", history::NewDurability}};
+    {"lock-exclusion", history::NewLockExclusion},
+    {"answers", history::NewAnswers},
+    {"linearizability", history::NewLinearizability},
+    {"records", history::NewRecords},
+    {"durability", history::NewDurability}};
 
 class RealRun {
  public:
@@ -36,8 +39,11 @@ class RealRun {
   }
 
   absl::StatusOr<runner::Result> Conduct(const std::string& program) {
-    host::Options options{.name = "tabletop", .listen = "", .port_shift = static_cast<int>(cluster_.port_shift),
-                          .log_file = cluster_.Beside("clients.log"), .cluster = cluster_.id};
+    host::Options options{.name = "tabletop",
+                          .listen = "",
+                          .port_shift = static_cast<int>(cluster_.port_shift),
+                          .log_file = cluster_.Beside("clients.log"),
+                          .cluster = cluster_.id};
     options.on_event = [this](const Event& event) { Hear(event); };
     ASSIGN_OR_RETURN(const std::unique_ptr<host::Process> process, host::Process::Create(options));
     absl::Status outcome = absl::CancelledError("interrupted");
@@ -45,7 +51,8 @@ class RealRun {
       deployment::Connection connection(env, cluster_);
       deployment::Supervisor supervisor(*process, env, cluster_, program);
       bool stopped = false;
-      co_await Race(env, Into(outcome, RunStages(connection, supervisor)), Into(stopped, env.stop_requested().Raised()));
+      co_await Race(env, Into(outcome, RunStages(connection, supervisor)),
+                    Into(stopped, env.stop_requested().Raised()));
     }));
     RETURN_IF_ERROR(outcome);
     return std::move(result_);
@@ -101,14 +108,15 @@ class RealRun {
   Duration RecoveryLimit() const { return 2min + 3 * scenario_.settings.lock.session_lease; }
 
   Task<> ShowProgress(Env& env) const {
-    for (; options_.progress; co_await env.Sleep(kGlancePeriod)) options_.progress({stage_, venue_->Now() - result_.boot});
+    for (; options_.progress; co_await env.Sleep(kGlancePeriod))
+      options_.progress({stage_, venue_->Now() - result_.boot});
   }
 
   void Hear(const Event& event) {
     if (venue_ == nullptr) return;
     for (const auto& [name, judge] : judges_) judge->OnEvent(venue_->Now(), "a client", event);
     const auto* ended = event.As<deployment::MemberEnded>();
-    if (ended != nullptr && (ended->crashed || ended->could_not_start) && crashes_.empty()) {
+    if (ended != nullptr && (ended->killed || ended->could_not_start) && crashes_.empty()) {
       crashes_ = history::Stamped(venue_->Now(), fmt::format("{} {}", ended->member, ended->how));
     }
   }
@@ -158,7 +166,8 @@ absl::StatusOr<runner::Result> Run(const spec::Scenario& scenario, const runner:
 
   ASSIGN_OR_RETURN(const auto local, deployment::LocalCluster::Open(directory, PlanCluster(scenario)));
   ASSIGN_OR_RETURN(runner::Result result, RealRun(scenario, options, local.cluster()).Conduct(program));
-  if (const auto failure = std::ranges::find(result.checks, false, &runner::Verdict::passed); failure != result.checks.end()) {
+  if (const auto failure = std::ranges::find(result.checks, false, &runner::Verdict::passed);
+      failure != result.checks.end()) {
     failure->detail += fmt::format("\nThe cluster's data and logs are in {}", directory);
     std::move(remove).Cancel();
   }

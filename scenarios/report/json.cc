@@ -29,12 +29,12 @@ std::string ToJson(const runner::Result& result) {
   }
   Json figures = Json::object();
   for (const spec::Figure& figure : spec::Figures().first(spec::Figures().size() - spec::Counters().size())) {
-    figures[figure.name] = result.Measure(figure.name);
+    if (!result.real) figures[figure.name] = result.Measure(figure.name);
   }
   return Dump({
       {"verdict", result.passed() ? "pass" : "fail"},
       {"seed", result.seed},
-      {"digest", fmt::format("{:016x}", result.digest)},
+      {"digest", result.real ? Json() : Json(fmt::format("{:016x}", result.digest))},
       {"machines", result.machines},
       {"simulated_seconds", Seconds(result.simulated)},
       {"events", result.events},

@@ -118,10 +118,13 @@ std::string TellChecks(const runner::Result& result) {
 }  // namespace
 
 std::string Story(const spec::Scenario& scenario, const runner::Result& result, std::string_view replay) {
-  return fmt::format("{}\n{}{}{}{}\n{:<10}seed {}, digest {:016x}; {} simulated, {}\nReplay    {}\n",
-                     TellSetUp(scenario, result), TellTimeline(result), TellService(result), TellCounters(result),
-                     TellChecks(result), result.passed() ? "PASS" : "FAIL", result.seed, result.digest,
-                     Rounded(result.simulated), Counted(result.messages, "message"), Printable(replay));
+  const std::string extent =
+      result.real ? fmt::format("on real processes, for {}; no two such runs are alike", Rounded(result.simulated))
+                  : fmt::format("digest {:016x}; {} simulated, {}", result.digest, Rounded(result.simulated),
+                                Counted(result.messages, "message"));
+  return fmt::format("{}\n{}{}{}{}\n{:<10}seed {}, {}\nReplay    {}\n", TellSetUp(scenario, result),
+                     TellTimeline(result), TellService(result), TellCounters(result), TellChecks(result),
+                     result.passed() ? "PASS" : "FAIL", result.seed, extent, Printable(replay));
 }
 
 }  // namespace tabletop::report

@@ -260,19 +260,7 @@ void Experiment::Stages::Measure(Result& result) const {
   result.vacancy = witnesses_->occupancy.longest_vacancy();
   result.takeover = witnesses_->occupancy.longest_takeover();
   result.imbalance = imbalance_;
-
-  const workloads::Figures figures = load_->figures();
-  result.ok = figures.ok;
-  result.failed = figures.failed;
-  result.unknown = figures.unknown;
-  result.p50 = figures.p50;
-  result.p99 = figures.p99;
-  result.max_latency = figures.max_latency;
-  result.availability = figures.availability;
-  result.longest_outage = figures.longest_outage.length();
-  for (const workloads::Disruption& disruption : figures.disruptions) {
-    result.outages.push_back({disruption.start - result.boot, disruption.end - result.boot, disruption.longest});
-  }
+  result.TakeFigures(load_->figures());
 }
 
 Experiment::Experiment(spec::Scenario scenario, Options options, Terms terms)

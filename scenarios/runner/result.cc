@@ -2,7 +2,23 @@
 
 #include <algorithm>
 
+#include "scenarios/workloads/figures.h"
+
 namespace tabletop::runner {
+
+void Result::TakeFigures(const workloads::Figures& figures) {
+  ok = figures.ok;
+  failed = figures.failed;
+  unknown = figures.unknown;
+  p50 = figures.p50;
+  p99 = figures.p99;
+  max_latency = figures.max_latency;
+  availability = figures.availability;
+  longest_outage = figures.longest_outage.length();
+  for (const workloads::Disruption& disruption : figures.disruptions) {
+    outages.push_back({disruption.start - boot, disruption.end - boot, disruption.longest});
+  }
+}
 
 const Verdict* Result::FirstFailure() const {
   const auto failure = std::ranges::find(checks, false, &Verdict::passed);

@@ -9,6 +9,10 @@
 
 #include "engine/runtime/fields.h"
 
+namespace tabletop::workloads {
+struct Figures;
+}
+
 namespace tabletop::runner {
 
 struct Verdict {
@@ -48,6 +52,7 @@ struct Outage {
 struct Result {
   uint64_t seed = 0;
   uint64_t digest = 0;
+  bool real = false;  // It ran on real processes, so it has no digest, and knows only what clients saw.
   int64_t machines = 0;
   Duration boot{};       // From power-on until the cluster first served. Traces and histories count from power-on.
   Duration simulated{};  // The whole run, with its boot and its read-back.
@@ -83,9 +88,12 @@ struct Result {
   std::vector<Reaction> reactions;
   std::vector<Outage> outages;
 
-  TT_FIELDS(seed, digest, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
+  TT_FIELDS(seed, digest, real, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
             availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, gauges,
             beyond_budget, budget_breach, strikes, checks, counters, probes, reactions, outages);
+
+  // Needs `boot`.
+  void TakeFigures(const workloads::Figures& figures);
 
   bool passed() const { return FirstFailure() == nullptr; }
   // Null if there is none.

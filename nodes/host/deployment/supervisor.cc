@@ -89,7 +89,8 @@ Task<MemberEnded> Supervisor::RunOnce(const Member& member, Post& post) {
   if (!child.ok()) co_return MemberEnded{member.Name(), std::string(MessageOf(child.status()))};
   post.child = *std::move(child);
   const Child::Ending ending = co_await post.child->Ended();
-  co_return MemberEnded{member.Name(), ending.Describe(), ending.status == static_cast<int>(cli::Exit::kBadInput)};
+  co_return MemberEnded{member.Name(), ending.Describe(), ending.status == static_cast<int>(cli::Exit::kBadInput),
+                        ending.signal != 0};
 }
 
 }  // namespace tabletop::deployment

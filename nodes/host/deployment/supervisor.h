@@ -17,7 +17,8 @@ struct MemberEnded {
   std::string member;
   std::string how;
   bool could_not_start = false;  // It has said why on standard error.
-  TT_FIELDS(member, how, could_not_start);
+  bool killed = false;           // By a signal.
+  TT_FIELDS(member, how, could_not_start, killed);
 };
 
 // Runs members of a cluster as child processes, and starts again any that ends, of which it tells by MemberEnded. That

@@ -137,6 +137,8 @@ class Cell final : public paxos::StateMachine {
   Answer Do(const Caller& caller, const Claim& claim);
   Answer Carry(const EndLockDelay& command, paxos::Ballot ballot);
   Answer Contend(const Caller& caller, Lock::Request request, bool wait);
+  // That somebody wants the lock in a mode that conflicts with theirs, if it does.
+  void TellHolders(const std::string& path, Inode& inode, LockMode wanted);
   void LetGo(const Opened& opened, Duration delay);
   // Grants what can be granted, and deletes the node if nothing keeps it. All but `asker` are told by letter.
   void Settle(const std::string& path, HandleRef asker = {});

@@ -31,6 +31,7 @@ class Lock {
   const std::map<HandleRef, uint64_t>& holders() const { return holders_; }
   // Null unless it waits.
   const Request* RequestOf(HandleRef handle) const;
+  const Request* first_waiting() const { return queue_.empty() ? nullptr : &queue_.begin()->second; }
   bool Involves(HandleRef handle) const { return holders_.contains(handle) || places_.contains(handle); }
   bool idle() const { return holders_.empty() && queue_.empty() && delayed_since_ == 0; }
   bool Conflicts(LockMode mode) const;

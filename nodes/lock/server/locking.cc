@@ -54,22 +54,28 @@ Cell::Answer Cell::Contend(const Caller& caller, Lock::Request request, bool wai
         fmt::format("this handle holds {} in the other mode; release it first", Quote(opened.path)));
   }
   if (const Lock::Request* earlier = lock.RequestOf(asker)) {
-    if (wait && earlier->mode == mode) return Result{};
+    if (wait && earlier->mode == mode) {
+      TellHolders(opened.path, opened.inode, mode);  // The last leader's notice may have been lost with it.
+      return Result{};
+    }
     LetGo(opened, 0s);  // Whatever it waited for still keeps the node.
   }
 
-  if (lock.Conflicts(mode)) {
-    for (const auto& [holder, generation] : lock.holders()) {
-      const auto listener = opened.inode.listeners.find(holder);
-      if (listener == opened.inode.listeners.end() || !listener->second.lock) continue;
-      Tell(holder, opened.inode, Notice::Kind::kLockWanted, opened.path);
-    }
-  }
+  TellHolders(opened.path, opened.inode, mode);
   const bool admitted = lock.Admits(mode);
   if (!admitted && !wait) return absl::AbortedError(fmt::format("the lock {} is taken", Quote(opened.path)));
   lock.Enqueue(std::move(request), revision());
   Settle(opened.path, asker);
   return Result{admitted ? revision() : 0};
+}
+
+void Cell::TellHolders(const std::string& path, Inode& inode, LockMode wanted) {
+  if (!inode.lock.Conflicts(wanted)) return;
+  for (const auto& [holder, generation] : inode.lock.holders()) {
+    const auto listener = inode.listeners.find(holder);
+    if (listener != inode.listeners.end() && listener->second.lock)
+      Tell(holder, inode, Notice::Kind::kLockWanted, path);
+  }
 }
 
 void Cell::LetGo(const Opened& opened, Duration delay) {
@@ -86,6 +92,7 @@ void Cell::LetGo(const Opened& opened, Duration delay) {
 
 void Cell::Settle(const std::string& path, HandleRef asker) {
   Inode& inode = *state_.tree.Find(path);
+  const size_t held_by = inode.lock.holders().size();
   while (std::optional<Lock::Request> granted = inode.lock.GrantNext(revision())) {
     const auto [session, handle] = granted->asker;
     if (granted->contents) {
@@ -96,6 +103,10 @@ void Cell::Settle(const std::string& path, HandleRef asker) {
     env_.Emit(LockGranted{revision(), path, session, handle, granted->mode});
     LockChanged(path, inode, Notice::Kind::kLockAcquired);
     if (listener_ != nullptr && granted->asker != asker) listener_->OnLetter(session, LockReady{handle});
+  }
+  if (const Lock::Request* next = inode.lock.first_waiting();
+      next != nullptr && inode.lock.holders().size() > held_by) {
+    TellHolders(path, inode, next->mode);
   }
   const NodeKind kind = inode.node.kind;
   if (inode.lock.idle() && (kind == NodeKind::kClaim || (kind == NodeKind::kEphemeral && inode.handles == 0))) {
