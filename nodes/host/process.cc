@@ -41,17 +41,22 @@ uint64_t FreshSeed() {
 // Writes begin to fail before the very last block is taken.
 bool IsFull(const Disk::Space& space) { return space.free < std::min(16 * kMiB, space.capacity / 50); }
 
+Address Shifted(Address address, int shift) {
+  return {address.value - PortOf(address) + static_cast<uint16_t>(PortOf(address) + shift)};
+}
+
 class LinuxEnv final : public Env, public Process {
  public:
   absl::Status Open(const Options& options) {
     RaiseMaxDescriptors();
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then reads as a full disk.
+    port_shift_ = options.port_shift;
     health_ = options.health;
     on_event_ = options.on_event;
     ASSIGN_OR_RETURN(log_, EventLog::Open(options.name, options.log_file, options.log_level));
     if (!options.directory.empty()) RETURN_IF_ERROR(OpenDisk(options.directory));
     const auto receive = [this](Address from, std::string message) {
-      Deliver(from, std::move(message));
+      Deliver(Shifted(from, -port_shift_), std::move(message));
       Turn();
     };
     ASSIGN_OR_RETURN(transport_, Transport::Open(io_, *this, options, receive));
@@ -87,9 +92,9 @@ class LinuxEnv final : public Env, public Process {
     TT_CHECK(disk_ != nullptr);
     return *disk_;
   }
-  Address address() const override { return transport_->address(); }
+  Address address() const override { return Shifted(transport_->address(), -port_shift_); }
   Address metrics_address() const override { return metrics_port_ != nullptr ? metrics_port_->address() : Address(); }
-  void Send(Address to, std::string message) override { transport_->Send(to, message); }
+  void Send(Address to, std::string message) override { transport_->Send(Shifted(to, port_shift_), message); }
 
   Task<absl::StatusOr<Address>> Resolve(std::string name) override {
     return resolver_workers_.Compute([name = std::move(name)] { return LookUp(name); });
@@ -191,6 +196,7 @@ class LinuxEnv final : public Env, public Process {
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   Random random_{FreshSeed()};
   absl::Status outcome_;
+  int port_shift_ = 0;
   std::function<absl::Status()> health_;
   std::function<void(const Event&)> on_event_;
   std::unique_ptr<EventLog> log_;

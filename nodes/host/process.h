@@ -18,6 +18,9 @@ struct Options {
   // Where others reach it, over IPv4. Port 0 takes any free one. Empty for a tool: it opens no port, and is answered
   // over the connections that it makes.
   std::string listen = "127.0.0.1:0";
+  // How far every real port is above the one in the program's Addresses. A cluster stores its members' addresses, so
+  // this is how it moves to other ports. `listen` and `metrics` are real.
+  int port_shift = 0;
   // Its disk. It must exist, is made private to its owner, and serves one process at a time. Empty for a program that
   // never uses Env::disk.
   std::string directory;

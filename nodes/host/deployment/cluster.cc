@@ -111,10 +111,15 @@ std::string Cluster::AddressOf(const Member& member) const {
   return fmt::format("{}:{}", machine.address, machine.port + static_cast<int>(member.job));
 }
 
+std::string Cluster::ListenerOf(const Member& member) const {
+  const Machine& machine = At(member.machine);
+  return fmt::format("{}:{}", machine.address, machine.port + port_shift + static_cast<int>(member.job));
+}
+
 std::string Cluster::MetricsOf(const Member& member) const {
   const Machine& machine = At(member.machine);
   return fmt::format("{}:{}", public_metrics || machine.on_loopback() ? machine.address : "127.0.0.1",
-                     machine.port + kPortsPerMachine / 2 + static_cast<int>(member.job));
+                     machine.port + port_shift + kPortsPerMachine / 2 + static_cast<int>(member.job));
 }
 
 std::string Cluster::Beside(std::string_view path) const {
@@ -153,7 +158,8 @@ roles::NodeConfig Cluster::ForRole(const Member& member) const {
 
 host::Options Cluster::OptionsFor(const Member& member) const {
   host::Options options{.name = member.Name(),
-                        .listen = AddressOf(member),
+                        .listen = ListenerOf(member),
+                        .port_shift = static_cast<int>(port_shift),
                         .log_level = host::ParseLogLevel(log_level).value_or(host::LogLevel::kInfo),
                         .cluster = id,
                         .metrics = MetricsOf(member)};

@@ -63,6 +63,7 @@ struct Cluster {
   std::vector<std::string> file_masters;
   bool tls = false;  // Always set if any machine is beyond loopback.
   bool public_metrics = false;
+  int64_t port_shift = 0;     // See host::Options.
   std::string data = "data";  // These two directories may be relative to the file's.
   std::string logs;           // Empty for standard error.
   std::string log_level = "info";
@@ -82,8 +83,9 @@ struct Cluster {
   std::vector<Member> MembersOn(const Machine& machine) const;
   std::vector<Member> Members() const;
 
-  // Each is "host:port".
+  // Each is "host:port". The first is for Env::Resolve, and the others are real.
   std::string AddressOf(const Member& member) const;
+  std::string ListenerOf(const Member& member) const;
   std::string MetricsOf(const Member& member) const;
 
   // `path`, taken as relative to the file's directory.

@@ -26,7 +26,8 @@ std::vector<Setting> KeysOf(Cluster& cluster) {
           {"logs", Choice{&cluster.logs}},
           {"log_level", Choice{&cluster.log_level, {"debug", "info", "warning", "error"}}},
           {"tls", &cluster.tls},
-          {"public_metrics", &cluster.public_metrics}};
+          {"public_metrics", &cluster.public_metrics},
+          {"port_shift", Bounded{&cluster.port_shift, -UINT16_MAX, UINT16_MAX}}};
 }
 
 std::vector<Setting> KeysOf(Machine& machine) {

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <filesystem>
 
 #include "nodes/host/deployment/cluster_file.h"
+#include "nodes/host/deployment/cluster_text.h"
 #include "nodes/host/names.h"
 #include "nodes/host/security/private_files.h"
 
@@ -20,6 +22,11 @@ constexpr std::string_view kClusterFile = "cluster.toml";
 constexpr std::string_view kUnfinishedMark = "tabletop-is-formatting";
 // A command that looks whether the cluster is running holds the lock for an instant.
 constexpr Duration kLockPatience = 100ms;
+
+// Where it looks for free ports, and how often.
+constexpr int64_t kLowest = 10'000;
+constexpr int64_t kFirstEphemeral = 32'768;
+constexpr int kTries = 100;
 
 std::vector<fs::path> EntriesOf(const fs::path& directory) {
   std::vector<fs::path> entries;
@@ -66,6 +73,42 @@ absl::Status FormatDirectory(const fs::path& directory, const DirectoryLock& loc
   return lock.Sync();
 }
 
+// Copies of one directory may start at the same moment, and all find its ports free. So each first takes a name, in the
+// kernel's abstract namespace, which it keeps for as long as the result lives.
+std::optional<security::Descriptor> ClaimPorts(const Cluster& cluster) {
+  sockaddr_un name{.sun_family = AF_UNIX};
+  fmt::format_to(&name.sun_path[1], "tabletop-ports-{}", cluster.machines.front().port + cluster.port_shift);
+  security::Descriptor claim(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (bind(claim.number(), reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0) return {};
+  std::vector<Member> members = cluster.Members();
+  members.push_back({cluster.machines.front().name, Job::kSupervisor});
+  for (const Member& member : members) {
+    if (!CheckPortIsFree(cluster.ListenerOf(member)).ok() || !CheckPortIsFree(cluster.MetricsOf(member)).ok())
+      return {};
+  }
+  return claim;
+}
+
+// Keeps the ports that the cluster had last time, if it can.
+absl::StatusOr<security::Descriptor> SettlePorts(Cluster& cluster) {
+  std::optional<security::Descriptor> claim = ClaimPorts(cluster);
+  if (claim) return *std::move(claim);
+  const auto [lowest, highest] = std::ranges::minmax(cluster.machines, {}, &Machine::port);
+  const int64_t least = kLowest - lowest.port;
+  const int64_t most = std::max(least, kFirstEphemeral - kPortsPerMachine - highest.port);
+  Random random(NewClusterId().value);
+  for (int tries = 0; tries < kTries; ++tries) {
+    cluster.port_shift = random.Between(least, most);
+    if (std::optional<security::Descriptor> other = ClaimPorts(cluster)) {
+      ASSIGN_OR_RETURN(ClusterText text, ClusterText::Read(cluster.file));
+      text.Set("port_shift", std::to_string(cluster.port_shift));
+      RETURN_IF_ERROR(text.Save());
+      return *std::move(other);
+    }
+  }
+  return absl::ResourceExhaustedError("found too few free ports on 127.0.0.1");
+}
+
 }  // namespace
 
 Cluster LoopbackPlan(int machines) {
@@ -91,9 +134,6 @@ absl::Status CheckPortIsFree(const std::string& address) {
 }
 
 absl::StatusOr<int64_t> FindFreePorts(int64_t count, const Cluster& beside) {
-  constexpr int64_t kLowest = 10'000;
-  constexpr int64_t kFirstEphemeral = 32'768;
-  constexpr int kTries = 100;
   const auto is_free = [&](int64_t port) {
     const auto has_it = [&](const Machine& machine) {
       return port >= machine.port && port < machine.port + kPortsPerMachine;
@@ -121,7 +161,8 @@ absl::StatusOr<LocalCluster> LocalCluster::Open(const std::string& directory, Cl
   if (IsBlank(directory)) RETURN_IF_ERROR(FormatDirectory(directory, lock, std::move(plan)));
   ASSIGN_OR_RETURN(Cluster cluster, Describe(directory, overrides));
   RETURN_IF_ERROR(AwaitOrphans(cluster, cluster.Members()));
-  return LocalCluster(std::move(lock), std::move(cluster));
+  ASSIGN_OR_RETURN(security::Descriptor ports, SettlePorts(cluster));
+  return LocalCluster(std::move(lock), std::move(ports), std::move(cluster));
 } catch (const fs::filesystem_error& error) {
   return absl::UnavailableError(fmt::format("{}: {}", error.path1().string(), error.code().message()));
 }

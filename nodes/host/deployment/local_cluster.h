@@ -1,5 +1,5 @@
 // A whole cluster on loopback, in one directory that also holds its cluster.toml and its logs. The directory names no
-// path outside itself, so it may be moved or copied.
+// path outside itself, so it may be moved or copied; and if its ports are taken, it is given others.
 #pragma once
 
 #include <string>
@@ -7,6 +7,7 @@
 
 #include "nodes/host/deployment/cluster.h"
 #include "nodes/host/deployment/data_directory.h"
+#include "nodes/host/security/descriptor.h"
 
 namespace tabletop::deployment {
 
@@ -32,9 +33,11 @@ class LocalCluster {
   const Cluster& cluster() const { return cluster_; }
 
  private:
-  LocalCluster(DirectoryLock lock, Cluster cluster) : lock_(std::move(lock)), cluster_(std::move(cluster)) {}
+  LocalCluster(DirectoryLock lock, security::Descriptor ports, Cluster cluster)
+      : lock_(std::move(lock)), ports_(std::move(ports)), cluster_(std::move(cluster)) {}
 
   DirectoryLock lock_;
+  security::Descriptor ports_;
   Cluster cluster_;
 };
 

@@ -50,7 +50,8 @@ Connection::Connection(Env& its_env, const Cluster& its_cluster)
 
 absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,
                          const std::string& directory) {
-  host::Options options{.directory = directory, .cluster = cluster.id};
+  host::Options options{
+      .port_shift = static_cast<int>(cluster.port_shift), .directory = directory, .cluster = cluster.id};
   if (cluster.tls) {
     ASSIGN_OR_RETURN(options.tls, TlsFilesOfTool(cluster));
   }

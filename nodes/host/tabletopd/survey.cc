@@ -106,7 +106,7 @@ class Surveyor {
   ProcessState DescribeProcess(const Member& member) {
     const Cluster& cluster = connection_.cluster;
     const Presence& presence = roll_.members.at(member);
-    ProcessState process{member.machine, std::string(NameOf(member.job)), cluster.AddressOf(member),
+    ProcessState process{member.machine, std::string(NameOf(member.job)), cluster.ListenerOf(member),
                          cluster.MetricsOf(member), "up"};
     if (IsSeated(member.job) && roll_.OfficeOf(member.job) != nullptr) {
       process.state = presence.office ? "leader" : roll_.Votes(member) ? "voter" : "spare";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, scratchDirectory, startCluster } from "../support/cluster.js";
@@ -79,6 +79,33 @@ test("clusters run side by side, even after one was killed while it formatted", 
       }),
     ),
   );
+});
+
+test("copies of a crashed cluster run side by side, though another program has taken one of their ports", async () => {
+  const rows = someRows("row", 100);
+  const [original, copy] = [scratchDirectory(), scratchDirectory()];
+  const { processes } = await withCluster({ dir: original }, async (cluster, tables) => {
+    await tables.create("t");
+    await tables.write("t", rows);
+    const status = await healthy("--dir", original);
+    await cluster.stop("SIGKILL");
+    return status;
+  });
+  const squatter = await eventually(() =>
+    occupy(Number(processes.find((each) => each.role === "chunkserver").address.split(":")[1])),
+  );
+  squatter.unref();
+  cpSync(original, copy, { recursive: true });
+  await Promise.all(
+    [original, copy].map((dir) =>
+      withCluster({ dir }, async (_, tables) => {
+        await tables.write("t", { [dir]: "only here" });
+        await healthy("--dir", dir);
+        assert.deepEqual(await tables.read("t"), { ...rows, [dir]: "only here" });
+      }),
+    ),
+  );
+  squatter.close();
 });
 
 test("SIGTERM before it serves ends it with status 0", async () => {
