@@ -261,8 +261,7 @@ Cuts DropServices(const Specimen& /*specimen*/) {
   for (const char* services : {"lock", "files", "lock-and-files"}) {
     cuts.emplace_back([services](Scenario& scenario) {
       const spec::Cluster& cluster = scenario.cluster;
-      if (cluster.racks.empty() && cluster.has_lock_cell() && cluster.has_file_service())
-        scenario.cluster.services = services;
+      if (cluster.has_lock_cell() && cluster.has_file_service()) scenario.cluster.services = services;
     });
   }
   return cuts;

@@ -50,7 +50,7 @@ spec::Cluster RandomCluster(Random& random, bool uneven) {
   spec::Cluster cluster;
   RandomizeShape(cluster, random, uneven && random.Chance(0.25));
   cluster.hardware = RandomHardware(random);
-  if (cluster.racks.empty()) cluster.spares = random.Pick(std::array{0, 0, 1, 3});
+  cluster.spares = random.Pick(std::array{0, 0, 1, 3});
   return cluster;
 }
 

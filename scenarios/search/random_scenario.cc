@@ -65,7 +65,7 @@ void MakeUpSettings(spec::Scenario& scenario, Random random) {
 // faults at what is left.
 void MakeUpServices(spec::Scenario& scenario, Random random) {
   static constexpr std::array kWithoutTables = {"lock", "lock", "lock", "files", "files", "files", "lock-and-files"};
-  if (!random.Chance(0.25) || !scenario.cluster.racks.empty()) return;
+  if (!random.Chance(0.25)) return;
   const std::string given = std::exchange(scenario.cluster.services, random.Pick(kWithoutTables));
   if (spec::FindUnmetNeed(scenario)) scenario.cluster.services = given;
 }
@@ -118,9 +118,6 @@ absl::StatusOr<spec::Scenario> MakeUp(spec::Scenario outline, uint64_t seed) {
   const spec::RandomParts parts = std::exchange(scenario.random, {});
   const auto stream = [seed](std::string_view part) { return Random(seed, fmt::format("scenario/{}", part)); };
 
-  if (const std::optional<spec::Problem> problem = spec::FindUnmetNeed(scenario)) {
-    return absl::InvalidArgumentError(fmt::format("{}: {}", problem->key, problem->message));
-  }
   if (parts.faults && !scenario.pinned.contains("duration")) MakeUpDuration(scenario, stream("duration"));
   if (parts.cluster) RETURN_IF_ERROR(MakeUpCluster(scenario, stream("cluster")));
   if (parts.cluster && parts.workloads && !scenario.pinned.contains("cluster.services")) {

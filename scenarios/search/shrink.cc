@@ -6,7 +6,6 @@
 #include <set>
 
 #include "scenarios/search/random_scenario.h"
-#include "scenarios/spec/needs.h"
 #include "scenarios/spec/scenario_file.h"
 
 namespace tabletop::search {
@@ -129,7 +128,7 @@ class Shrinker {
   std::optional<spec::Scenario> Candidate(const Cut& cut, uint64_t seed_offset) const {
     spec::Scenario scenario = shrunk_.best.scenario;
     cut(scenario);
-    if (spec::FindProblem(scenario) || spec::FindUnmetNeed(scenario)) return std::nullopt;
+    if (spec::FindProblem(scenario)) return std::nullopt;
     if (Fingerprint(scenario) == Fingerprint(shrunk_.best.scenario)) return std::nullopt;
     scenario.seed += seed_offset;
     if (tried_.contains(Fingerprint(scenario))) return std::nullopt;

@@ -65,10 +65,15 @@ std::string FormatHead(Scenario& scenario) {
 std::string FormatCluster(Scenario& scenario) {
   Cluster& cluster = scenario.cluster;
   Cluster defaults;
-  std::string lines = cluster.racks.empty()
-                          ? Changes(cluster.List(), defaults.List(), "cluster", scenario)
-                          : Line("racks", fmt::format("{}", cluster.racks)) +
-                                Changes(cluster.hardware.List(), defaults.hardware.List(), "cluster", scenario);
+  std::string lines;
+  if (!cluster.racks.empty()) {
+    lines = Line("racks", fmt::format("{}", cluster.racks));
+    // They replace these.
+    cluster.pdus = defaults.pdus;
+    cluster.racks_per_pdu = defaults.racks_per_pdu;
+    cluster.machines_per_rack = defaults.machines_per_rack;
+  }
+  lines += Changes(cluster.List(), defaults.List(), "cluster", scenario);
   for (const SeatKey& role : kSeatKeys) {
     const std::vector<sim::MachineIndex>& machines = cluster.seats.*role.machines;
     if (!machines.empty()) lines += Line(role.name, fmt::format("{}", machines));

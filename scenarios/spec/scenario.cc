@@ -6,6 +6,7 @@
 
 #include "engine/runtime/seam.h"
 #include "scenarios/spec/mystery.h"
+#include "scenarios/spec/needs.h"
 #include "scenarios/steps/verbs.h"
 
 namespace tabletop::spec {
@@ -169,7 +170,7 @@ std::vector<Setting> RandomParts::List() {
 
 std::optional<Problem> FindProblem(const Scenario& scenario) {
   for (const auto review :
-       {ReviewCluster, ReviewWorkloads, ReviewFaults, ReviewSteps, ReviewExpectations, ReviewSites}) {
+       {ReviewCluster, ReviewWorkloads, ReviewFaults, FindUnmetNeed, ReviewSteps, ReviewExpectations, ReviewSites}) {
     if (auto problem = review(scenario)) return problem;
   }
   return std::nullopt;
