@@ -1,13 +1,37 @@
 #include "engine/console/text.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
 
 namespace tabletop {
 namespace {
 
 constexpr size_t kScreenWidth = 100;
+
+// Controls, and the characters that break a line or turn round the text after them.
+bool IsCommand(char32_t code) {
+  return (code < 0x20 && code != '\n') || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+// How many bytes the first character has. Zero if it is a command, or is not well-formed UTF-8.
+size_t PlainLength(std::string_view text) {
+  constexpr char32_t kLeast[] = {0, 0, 0x80, 0x800, 0x10000};  // By length.
+  const auto lead = static_cast<unsigned char>(text.front());
+  const size_t length = std::countl_one(lead);
+  if (length == 0) return IsCommand(lead) ? 0 : 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7f >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3f);
+  }
+  const bool valid = code >= kLeast[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  return valid && !IsCommand(code) ? length : 0;
+}
 
 }  // namespace
 
@@ -41,12 +65,14 @@ std::string Listed(const std::vector<std::string>& items) {
 
 std::string Printable(std::string_view text) {
   std::string printable;
-  for (const char letter : text) {
-    if (absl::ascii_iscntrl(letter) && letter != '\n') {
-      printable += fmt::format("\\x{:02x}", letter);
+  while (!text.empty()) {
+    const size_t length = PlainLength(text);
+    if (length == 0) {
+      printable += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     } else {
-      printable += letter;
+      printable += text.substr(0, length);
     }
+    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return printable;
 }

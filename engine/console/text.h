@@ -18,7 +18,8 @@ std::string Counted(int64_t number, std::string_view noun);
 std::string Rounded(Duration duration);
 // "a", "a and b", "a, b and c".
 std::string Listed(const std::vector<std::string>& items);
-// `text`, with each control character but newline spelt out, so that it cannot command a terminal.
+// `text` as well-formed UTF-8 that cannot command a terminal: stray bytes, and those of each control character but
+// newline, are spelt out as \xNN.
 std::string Printable(std::string_view text);
 // `text` after `label`, broken between words to fit a terminal, with later lines lined up under the first. Ends in a
 // newline.

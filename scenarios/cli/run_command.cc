@@ -1,6 +1,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -10,8 +11,11 @@
 #include "scenarios/cli/command.h"
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
+#include "scenarios/cli/trace_arguments.h"
 #include "scenarios/report/json.h"
+#include "scenarios/report/page/reporter.h"
 #include "scenarios/report/story.h"
+#include "scenarios/runner/deployment.h"
 #include "scenarios/runner/run.h"
 #include "scenarios/search/random_scenario.h"
 
@@ -24,16 +28,15 @@ struct Recording {
   std::ofstream file;
 
   // `taken` are the command's other files, which a slip of the hand must not overwrite.
-  absl::StatusOr<std::ostream*> Open(const std::vector<std::string>& taken) {
-    if (!path) return nullptr;
-    for (const std::string& other : taken) {
-      if (std::error_code missing; std::filesystem::equivalent(*path, other, missing)) {
+  absl::Status Open(const std::vector<std::optional<std::string>>& taken) {
+    if (!path) return absl::OkStatus();
+    for (const std::optional<std::string>& other : taken) {
+      if (std::error_code missing; other && std::filesystem::equivalent(*path, *other, missing)) {
         return absl::InvalidArgumentError(fmt::format("{}: the command uses that file twice; name another", *path));
       }
     }
     file.open(*path, std::ios::binary);
-    RETURN_IF_ERROR(Flush());
-    return &file;
+    return Flush();
   }
 
   absl::Status Flush() {
@@ -45,23 +48,35 @@ struct Recording {
 class RunCommand : public Command {
  public:
   std::vector<Argument> Arguments() override {
-    return {{"SCENARIO", &name_, kScenarioHelp},
-            {"--seed N", &seed_, "Run under this seed, and not the scenario's own"},
-            changes_.SetArgument(),
-            changes_.BugArgument(),
-            {"--json", &json_, "Print the result as JSON"},
-            {"--history FILE", &history_.path, "Record every operation, for `tabletop check`"},
-            {"--trace FILE", &trace_.path, "Record every event, as JSON Lines"},
-            {"--trace-messages", &trace_messages_, "Add every message to the trace"}};
+    std::vector<Argument> arguments = {
+        {"SCENARIO", &name_, kScenarioHelp},
+        {"--seed N", &seed_, "Run under this seed, and not the scenario's own"},
+        changes_.SetArgument(),
+        changes_.BugArgument(),
+        {"--json", &json_, "Print the result as JSON"},
+        {"--report FILE.html", &report_.path, "Write a web page that shows the run, and explains a failure"},
+        {"--report-operations WHICH", &wishes_, "Add to the page those of a row or client: TABLE/KEY, client-3@20s"},
+        {"--history FILE", &history_.path, "Record every operation, for `tabletop check`"},
+        {"--trace FILE", &trace_.path, "Record every event, as JSON Lines"}};
+    std::ranges::copy(tracing_.Arguments(), std::back_inserter(arguments));
+    return arguments;
   }
 
   absl::StatusOr<Exit> Execute(const Console& console) override {
-    if (trace_messages_ && !trace_.path) return absl::InvalidArgumentError("--trace-messages needs --trace FILE");
+    ASSIGN_OR_RETURN(const TracePlan plan, tracing_.Plan(trace_.path.has_value()));
+    ASSIGN_OR_RETURN(std::vector<page::Wish> wishes, ParseWishes());
     ASSIGN_OR_RETURN(const spec::Scenario scenario, LoadScenario());
-    ASSIGN_OR_RETURN(const runner::Result result, RunScenario(scenario, console));
+    RETURN_IF_ERROR(history_.Open({name_}));
+    RETURN_IF_ERROR(trace_.Open({name_, history_.path}));
+    RETURN_IF_ERROR(report_.Open({name_, history_.path, trace_.path}));
+
+    std::optional<page::Reporter> reporter;
+    if (report_.path) reporter.emplace(scenario, std::move(wishes));
+    ASSIGN_OR_RETURN(const runner::Result result, RunScenario(scenario, plan, reporter, console));
     const std::string replay =
         fmt::format("tabletop run {} --seed {}{}", ShellWord(name_), scenario.seed, changes_.Format());
-    console.out << (json_ ? report::ToJson(result) : report::Story(scenario, result, replay));
+    console.out << (json_ ? report::ToJson(result) : report::Story(scenario, result, replay)) << std::flush;
+    if (reporter) RETURN_IF_ERROR(WriteReport(*reporter, scenario, result, replay, console));
     return result.passed() ? Exit::kPassed : Exit::kFailed;
   }
 
@@ -75,14 +90,37 @@ class RunCommand : public Command {
     return search::MakeUp(scenario, scenario.seed);
   }
 
-  absl::StatusOr<runner::Result> RunScenario(const spec::Scenario& scenario, const Console& console) {
+  absl::StatusOr<std::vector<page::Wish>> ParseWishes() const {
+    const auto refuse = [](std::string_view why) {
+      return absl::InvalidArgumentError(fmt::format("--report-operations{}", why));
+    };
+    if (!wishes_.empty() && !report_.path) return refuse(" needs --report FILE.html");
+    if (wishes_.size() > page::kMaxWishes) return refuse(fmt::format(" may be given {} times", page::kMaxWishes));
+    std::vector<page::Wish> wishes;
+    for (const std::string& text : wishes_) {
+      absl::StatusOr<page::Wish> wish = page::Wish::Parse(text);
+      if (!wish.ok()) return refuse(fmt::format(": {}", MessageOf(wish.status())));
+      wishes.push_back(*std::move(wish));
+    }
+    return wishes;
+  }
+
+  absl::StatusOr<runner::Result> RunScenario(const spec::Scenario& scenario, const TracePlan& plan,
+                                             std::optional<page::Reporter>& reporter, const Console& console) {
     ProgressLine line(console);
-    runner::Options options{.trace_messages = trace_messages_};
-    ASSIGN_OR_RETURN(options.history, history_.Open({name_}));
-    ASSIGN_OR_RETURN(options.trace, trace_.Open({name_, history_.path.value_or("")}));
-    options.progress = [&](const runner::Progress& progress) { ShowStage(line, progress, scenario.duration); };
+    runner::Options options{.history = history_.path ? &history_.file : nullptr};
+    options.progress = [&](const runner::Progress& progress) { ShowStage(line, "", progress, scenario.duration); };
+    std::optional<runner::Trace> trace;
+    if (trace_.path) {
+      const rpc::ClusterId cluster = runner::Configure(scenario, scenario.cluster.Place()).id;
+      plan.Attach(trace.emplace(trace_.file, cluster, plan.filter, plan.format), options);
+    }
+    if (reporter) reporter->Watch(options);
 
     runner::Result result = runner::Run(scenario, options);
+    line.Clear();
+    if (trace && trace->lines() == 0) console.err << "the trace is empty: nothing matched all of its filters\n";
+    trace.reset();
     RETURN_IF_ERROR(history_.Flush());
     RETURN_IF_ERROR(trace_.Flush());
     if (result.passed() && !scenario.expect.probes.empty()) {
@@ -94,15 +132,30 @@ class RunCommand : public Command {
     return result;
   }
 
-  static void ShowStage(ProgressLine& line, const runner::Progress& progress, Duration duration) {
+  absl::Status WriteReport(page::Reporter& reporter, const spec::Scenario& scenario, const runner::Result& result,
+                           std::string_view replay, const Console& console) {
+    ProgressLine line(console);
+    report_.file << page::ToHtml(reporter.Conclude(result, replay, [&](const runner::Progress& progress) {
+      ShowStage(line, "again, for the report: ", progress, scenario.duration);
+    }));
+    line.Clear();
+    RETURN_IF_ERROR(report_.Flush());
+    for (const std::string& wish : reporter.Unmet()) {
+      console.err << fmt::format("--report-operations: no operation matched {}\n", Quote(wish));
+    }
+    if (!json_) console.out << fmt::format("Report    {}\n", Printable(*report_.path));
+    return absl::OkStatus();
+  }
+
+  static void ShowStage(ProgressLine& line, std::string prefix, const runner::Progress& progress, Duration duration) {
     switch (progress.stage) {
       case runner::Progress::Stage::kBooting:
-        return line.Show(0, "booting and loading tables");
+        return line.Show(0, prefix.append("booting and loading tables"));
       case runner::Progress::Stage::kRunning:
         return line.Show(Seconds(progress.elapsed) / Seconds(duration),
-                         fmt::format("{} of {}", Rounded(progress.elapsed), Rounded(duration)));
+                         fmt::format("{}{} of {}", prefix, Rounded(progress.elapsed), Rounded(duration)));
       case runner::Progress::Stage::kRecovering:
-        return line.Show(1, "recovering and reading every row back");
+        return line.Show(1, prefix.append("recovering and reading every row back"));
     }
   }
 
@@ -112,7 +165,9 @@ class RunCommand : public Command {
   bool json_ = false;
   Recording history_;
   Recording trace_;
-  bool trace_messages_ = false;
+  TraceArguments tracing_;
+  Recording report_;
+  std::vector<std::string> wishes_;
 };
 
 }  // namespace

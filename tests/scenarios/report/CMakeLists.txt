@@ -1,1 +1,1 @@
-tabletop_test(report tabletop::report)
+tabletop_test(report tabletop::page tabletop::report)

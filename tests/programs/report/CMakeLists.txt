@@ -1,0 +1,1 @@
+tabletop_program_test(report_page)
