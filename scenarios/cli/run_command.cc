@@ -12,6 +12,7 @@
 #include "scenarios/cli/progress_line.h"
 #include "scenarios/cli/scenario_arguments.h"
 #include "scenarios/cli/trace_arguments.h"
+#include "scenarios/real/run.h"
 #include "scenarios/report/json.h"
 #include "scenarios/report/page/reporter.h"
 #include "scenarios/report/story.h"
@@ -54,6 +55,7 @@ class RunCommand : public Command {
         changes_.SetArgument(),
         changes_.BugArgument(),
         {"--json", &json_, "Print the result as JSON"},
+        {"--real", &real_, "Run it on real processes of tabletopd, on loopback and in real time"},
         {"--report FILE.html", &report_.path, "Write a web page that shows the run, and explains a failure"},
         {"--report-operations WHICH", &wishes_, "Add to the page those of a row or client: TABLE/KEY, client-3@20s"},
         {"--history FILE", &history_.path, "Record every operation, for `tabletop check`"},
@@ -66,6 +68,9 @@ class RunCommand : public Command {
     ASSIGN_OR_RETURN(const TracePlan plan, tracing_.Plan(trace_.path.has_value()));
     ASSIGN_OR_RETURN(std::vector<page::Wish> wishes, ParseWishes());
     ASSIGN_OR_RETURN(const spec::Scenario scenario, LoadScenario());
+    if (real_ && (report_.path || trace_.path)) {
+      return absl::InvalidArgumentError("--report and --trace need the simulator; with --real, use --history");
+    }
     RETURN_IF_ERROR(history_.Open({name_}));
     RETURN_IF_ERROR(trace_.Open({name_, history_.path}));
     RETURN_IF_ERROR(report_.Open({name_, history_.path, trace_.path}));
@@ -73,8 +78,8 @@ class RunCommand : public Command {
     std::optional<page::Reporter> reporter;
     if (report_.path) reporter.emplace(scenario, std::move(wishes));
     ASSIGN_OR_RETURN(const runner::Result result, RunScenario(scenario, plan, reporter, console));
-    const std::string replay =
-        fmt::format("tabletop run {} --seed {}{}", ShellWord(name_), scenario.seed, changes_.Format());
+    const std::string replay = fmt::format("tabletop run {} --seed {}{}{}", ShellWord(name_), scenario.seed,
+                                           changes_.Format(), real_ ? " --real" : "");
     console.out << (json_ ? report::ToJson(result) : report::Story(scenario, result, replay)) << std::flush;
     if (reporter) RETURN_IF_ERROR(WriteReport(*reporter, scenario, result, replay, console));
     return result.passed() ? Exit::kPassed : Exit::kFailed;
@@ -117,7 +122,7 @@ class RunCommand : public Command {
     }
     if (reporter) reporter->Watch(options);
 
-    runner::Result result = runner::Run(scenario, options);
+    ASSIGN_OR_RETURN(runner::Result result, real_ ? real::Run(scenario, options) : runner::Run(scenario, options));
     line.Clear();
     if (trace && trace->lines() == 0) console.err << "the trace is empty: nothing matched all of its filters\n";
     trace.reset();
@@ -163,6 +168,7 @@ class RunCommand : public Command {
   std::optional<std::string> seed_;
   ScenarioArguments changes_;
   bool json_ = false;
+  bool real_ = false;
   Recording history_;
   Recording trace_;
   TraceArguments tracing_;

@@ -64,8 +64,9 @@ void MakeUpSettings(spec::Scenario& scenario, Random random) {
 // Most seeds have tables, which use both of the other services. A seed that has none is cheaper, and aims all its
 // faults at what is left.
 void MakeUpServices(spec::Scenario& scenario, Random random) {
-  static constexpr std::array kWithoutTables = {"lock", "lock", "lock", "files", "files", "files", "lock-and-files"};
-  if (!random.Chance(0.25)) return;
+  static constexpr std::array kWithoutTables = {"lock",  "lock",  "lock",  "lock",          "lock",
+                                                "files", "files", "files", "lock-and-files"};
+  if (!random.Chance(0.33)) return;
   const std::string given = std::exchange(scenario.cluster.services, random.Pick(kWithoutTables));
   if (spec::FindUnmetNeed(scenario)) scenario.cluster.services = given;
 }
