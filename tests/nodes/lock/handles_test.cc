@@ -209,6 +209,20 @@ TEST_F(Handles, NoticesTellOfContentsChildrenLocksAndFailOver) {
   EXPECT_THAT(NoticesOf(ann_, 1200ms), ElementsAre(Pair(Kind::kFailOver, "")));
 }
 
+TEST_F(Handles, WhoeverIsGrantedALockHearsThatOthersStillWait) {
+  Handle& anns = ann_.OpenNode("/f", {.create = Create::kNew});
+  Handle& bobs = bob_.OpenNode("/f", {.interests = {.lock = true}});
+  Handle& cats = cat_.OpenNode("/f");
+  ASSERT_OK(ann_.Await(anns.Acquire()));
+  bob_.process.Spawn(Into(grants_[0], bobs.Acquire()));
+  bed_.simulator.RunFor(50ms);
+  cat_.process.Spawn(Into(grants_[1], cats.Acquire()));
+  bed_.simulator.RunFor(50ms);
+  ASSERT_OK(ann_.Await(anns.Release()));
+  EXPECT_TRUE(Within(50ms, grants_[0]));
+  EXPECT_THAT(NoticesOf(bob_), testing::Contains(testing::Pair(Kind::kLockWanted, "/f")));
+}
+
 class Caches : public Handles {
  protected:
   std::string Cached(const std::string& path) {
