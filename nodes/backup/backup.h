@@ -1,8 +1,8 @@
 // Backups of tables, with their schemas and access lists, in a local directory. docs/backups.md has the format.
 //
 // A backup copies the SSTables of a snapshot. They never change, so one that an earlier backup in the directory holds
-// is not copied again. A backup exists only once all of it is durable, and a call that fails or is killed can be
-// repeated. The directory serves one call at a time.
+// is not copied again. A backup exists only once all of it is durable, and a call that fails or is killed loses
+// nothing. The directory serves one call at a time.
 #pragma once
 
 #include <string>
@@ -26,6 +26,8 @@ struct Summary {
   std::vector<std::string> tables;
   ByteCount size = 0;    // Of all its data.
   ByteCount copied = 0;  // The part of that which no earlier backup held.
+  bool partial = false;  // It was of the tables named, and not of all.
+  bool damaged = false;  // Its index is, so only its number is known.
 };
 
 inline constexpr uint64_t kLatest = 0;
@@ -45,7 +47,8 @@ Task<absl::StatusOr<Summary>> Restore(Cluster cluster, Disk& directory, uint64_t
 Task<absl::StatusOr<std::vector<Summary>>> List(Disk& directory);
 // Reads all of one backup. DATA_LOSS names what is damaged or missing.
 Task<absl::StatusOr<Summary>> Verify(Disk& directory, uint64_t number = kLatest);
-// Removes all but the latest `keep` backups, at least one, and the data that only they held. Gives how many went.
+// Removes the oldest backups, and the data that only they held, for as long as `keep` later ones can stand in for each.
+// One can if it has all the same tables, or is of a whole cluster that was not empty. Gives how many went.
 Task<absl::StatusOr<size_t>> Prune(Disk& directory, size_t keep);
 
 }  // namespace tabletop::backup

@@ -19,7 +19,8 @@ std::string Deputy::NewSnapshotName() {
   return fmt::format("{}{:0{}x}", prefix_, cluster_.endpoint.env().random().Next(), kDigits);
 }
 
-Task<absl::Status> Deputy::DeleteSnapshots() {
+Task<absl::StatusOr<std::vector<std::string>>> Deputy::DeleteSnapshots() {
+  std::vector<std::string> manifests;
   client::Admin anyone = AdminFor();
   CO_ASSIGN_OR_RETURN(const auto snapshots, co_await anyone.ListSnapshots(Soon()));
   for (const auto& [name, snapshot] : snapshots) {
@@ -27,8 +28,9 @@ Task<absl::Status> Deputy::DeleteSnapshots() {
     client::Admin admin = AdminFor(snapshot.table);
     const absl::Status status = co_await admin.DeleteSnapshot(name, Eventually());
     if (!absl::IsNotFound(status)) CO_RETURN_IF_ERROR(status);
+    manifests.push_back(snapshot.manifest);
   }
-  co_return absl::OkStatus();
+  co_return manifests;
 }
 
 }  // namespace tabletop::backup

@@ -21,8 +21,8 @@ class Deputy {
 
   // Differs from one deputy to the next, so that a call which lands late meets nothing.
   std::string NewSnapshotName();
-  // Those of any deputy with this prefix: one that was killed leaves some behind.
-  Task<absl::Status> DeleteSnapshots();
+  // Those of any deputy with this prefix: one that was killed leaves some behind. Gives their manifests' paths.
+  Task<absl::StatusOr<std::vector<std::string>>> DeleteSnapshots();
 
  private:
   const Cluster& cluster_;

@@ -44,13 +44,12 @@ class Restorer {
     co_return index_.Summarize();
   }
 
-  // After this restore, or any other. The collector then takes the SSTables that no table has.
+  // After this restore, or any other. The collector then takes the SSTables that no table has. A manifest whose
+  // snapshot was never seen stays, for that may yet be imported.
   Task<absl::Status> Tidy() {
-    CO_ASSIGN_OR_RETURN(const std::vector<files::FileInfo> manifests, co_await cluster_.files.List(kImportedManifests));
-    CO_RETURN_IF_ERROR(co_await deputy_.DeleteSnapshots());
-    for (const files::FileInfo& manifest : manifests)
-      CO_RETURN_IF_ERROR(co_await cluster_.files.Remove({manifest.path}));
-    co_return absl::OkStatus();
+    CO_ASSIGN_OR_RETURN(std::vector<std::string> manifests, co_await deputy_.DeleteSnapshots());
+    std::erase_if(manifests, [](const std::string& path) { return !path.starts_with(kImportedManifests); });
+    co_return co_await cluster_.files.Remove(std::move(manifests));
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "engine/runtime/hash.h"
 #include "nodes/client/entry.h"
@@ -42,10 +43,17 @@ absl::Status Damaged(std::string_view name, std::string_view how) {
   return absl::DataLossError(fmt::format("the backup's file {} {}", Quote(name), how));
 }
 
+size_t CountStandIns(const Summary& old, std::span<const Summary> later) {
+  return std::ranges::count_if(later, [&](const Summary& other) {
+    if (!other.partial && !other.tables.empty()) return true;
+    return !other.damaged && !old.damaged && std::ranges::includes(other.tables, old.tables);
+  });
+}
+
 }  // namespace
 
 Summary Index::Summarize() const {
-  Summary summary{.number = number, .taken = taken, .copied = copied};
+  Summary summary{.number = number, .taken = taken, .copied = copied, .partial = partial};
   summary.tables.reserve(tables.size());
   for (const auto& [name, table] : tables) summary.tables.push_back(name);
   for (const auto& [path, file] : data) summary.size += file.size;
@@ -151,8 +159,9 @@ Task<absl::StatusOr<std::vector<Summary>>> List(Disk& directory) {
   CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory));
   std::vector<Summary> summaries;
   for (const uint64_t number : shelf.numbers()) {
-    CO_ASSIGN_OR_RETURN(const Index index, co_await shelf.Load(number));
-    summaries.push_back(index.Summarize());
+    const absl::StatusOr<Index> index = co_await shelf.Load(number);
+    if (!absl::IsDataLoss(index.status())) CO_RETURN_IF_ERROR(index.status());
+    summaries.push_back(index.ok() ? index->Summarize() : Summary{.number = number, .damaged = true});
   }
   co_return summaries;
 }
@@ -170,8 +179,13 @@ Task<absl::StatusOr<size_t>> Prune(Disk& directory, size_t keep) {
     co_return absl::InvalidArgumentError("keep at least one backup; to be rid of all, remove the directory");
   CO_RETURN_IF_ERROR((co_await Verify(directory)).status());
   CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory));
-  const size_t surplus = shelf.numbers().size() - std::min(keep, shelf.numbers().size());
-  CO_RETURN_IF_ERROR(co_await shelf.Discard(surplus == 0 ? 0 : shelf.numbers()[surplus - 1]));
+  CO_ASSIGN_OR_RETURN(const std::vector<Summary> all, co_await List(directory));
+  size_t surplus = 0;
+  for (std::span<const Summary> left = all; CountStandIns(left.front(), left.subspan(1)) >= keep;
+       left = left.subspan(1)) {
+    ++surplus;
+  }
+  CO_RETURN_IF_ERROR(co_await shelf.Discard(surplus == 0 ? 0 : all[surplus - 1].number));
   co_return surplus;
 }
 

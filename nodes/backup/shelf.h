@@ -36,7 +36,8 @@ struct Index {
   std::map<std::string, SavedTable> tables;
   std::map<std::string, Data> data;  // By the path that the manifests give.
   ByteCount copied = 0;
-  TT_FIELDS(number, taken, tables, data, copied);
+  bool partial = false;
+  TT_FIELDS(number, taken, tables, data, copied, partial);
 
   Summary Summarize() const;
 };

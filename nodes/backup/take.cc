@@ -18,7 +18,7 @@ class Taker {
 
   Task<absl::StatusOr<Summary>> Take(std::vector<std::string> tables) {
     CO_RETURN_IF_ERROR(co_await RecallEarlierBackups());
-    index_ = {.number = shelf_.next_number(), .taken = cluster_.endpoint.env().WallNow()};
+    index_ = {.number = shelf_.next_number(), .taken = cluster_.endpoint.env().WallNow(), .partial = !tables.empty()};
     CO_RETURN_IF_ERROR(co_await SnapshotTables(std::move(tables)));
     for (const auto& [name, table] : index_.tables) {
       for (const client::Descriptor& tablet : table.manifest.tablets) {
@@ -109,7 +109,7 @@ class Taker {
 Task<absl::StatusOr<Summary>> Take(Cluster cluster, Disk& directory, std::vector<std::string> tables) {
   CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory));
   Deputy deputy(cluster, "_backup-");
-  CO_RETURN_IF_ERROR(co_await deputy.DeleteSnapshots());
+  CO_RETURN_IF_ERROR((co_await deputy.DeleteSnapshots()).status());
   Taker taker(cluster, deputy, shelf);
   absl::StatusOr<Summary> summary = co_await taker.Take(std::move(tables));
   (co_await deputy.DeleteSnapshots()).IgnoreError();  // The next backup tries again.

@@ -27,6 +27,7 @@ struct Primary::Lease {
     const ByteCount size = sizeof(RecordFrame) + record.bytes.size();
     closed |= accepted > 0 && accepted + size > chunk_size;
     used = true;
+    allowed = std::max(allowed, record.allowed);
     wanted.NotifyAll();
     if (closed) return std::nullopt;
 
@@ -50,6 +51,7 @@ struct Primary::Lease {
   Time expiry;
   std::deque<std::string> batches;  // Of whole records, not yet sent.
   ByteCount accepted = 0;
+  Duration allowed{};  // For a batch: the most that any appender has offered to wait.
   std::map<LaneId, Accepted> lanes;
   bool used = false;    // Since it was last renewed.
   bool closed = false;  // To further records.
@@ -133,7 +135,8 @@ Task<> Primary::WriteBatches(Lease& lease) {
     }
     const std::string batch = std::move(lease.batches.front());
     lease.batches.pop_front();
-    const AppendResult result = co_await writer.Send(batch, channel_.track_record().Timeout(batch.size()));
+    const Duration timeout = std::max(lease.allowed, channel_.track_record().Timeout(batch.size()));
+    const AppendResult result = co_await writer.Send(batch, timeout);
     if (result.verdict != AppendResult::Verdict::kSynced) lease.cause = result;
     lease.progressed.NotifyAll();
     if (Nudged<"files.return-lease-early">()) co_return;

@@ -29,6 +29,7 @@ Task<absl::Status> Appender::Append(std::string record) {
     }
 
     request.chunk = chunk_.id;
+    request.allowed = timeout / 2;
     const AppendResult result = co_await Offer(chunk_.chain.front().address, request, timeout);
     if (result.verdict == kSynced) co_return absl::OkStatus();
 

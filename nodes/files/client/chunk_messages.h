@@ -77,7 +77,9 @@ struct AppendRecord {
   ChunkId chunk;
   Serial serial;
   std::string bytes;
-  TT_FIELDS(chunk, serial, bytes);
+  Duration
+      allowed{};  // For the chain. It grows from try to try, since the next primary has learnt nothing of this one.
+  TT_FIELDS(chunk, serial, bytes, allowed);
 };
 
 // Asks a chunk's primary how much of it is acknowledged. No seal can cut that off.

@@ -97,15 +97,14 @@ Task<absl::Status> Reader::Grow() {
   for (Backoff backoff(channel_.env(), 2ms, 300ms); !layout_.sealed; co_await backoff.Pause()) {
     const LocateFile request{path_, layout_.file, layout_.extents.empty() ? 0 : layout_.extents.back().start};
     CO_ASSIGN_OR_RETURN(Dated<Layout> latest, co_await channel_.Ask(request, tolerance_, deadline));
-    for (Extent& extent : latest.value.extents) Adopt(std::move(extent));
+    for (Extent& extent : latest.value.extents) CO_RETURN_IF_ERROR(Adopt(std::move(extent)));
     layout_.sealed = latest.value.sealed;
     std::optional<Extent>& open = latest.value.open;
     if (size() > known || !open) break;
 
     if (const absl::StatusOr<ByteCount> length = co_await AskPrimary(*open); length.ok()) {
       open->contents = {kFirstVersion, *length};
-      Adopt(*std::move(open));
-      break;
+      co_return Adopt(*std::move(open));
     }
     if (channel_.env().Now() >= deadline) {
       co_return About(path_, absl::UnavailableError("no primary will say where the records end"));
@@ -130,12 +129,16 @@ Task<absl::StatusOr<ByteCount>> Reader::AskPrimary(const Extent& open) {
 }
 
 // One shadow may know less than another has told.
-void Reader::Adopt(Extent extent) {
+absl::Status Reader::Adopt(Extent extent) {
   std::vector<Extent>& extents = layout_.extents;
-  if (extent.end() <= size()) return;
+  if (!extents.empty() && extent.chunk > extents.back().chunk && extent.start < size()) {
+    return About(path_, absl::DataLossError("its last chunk was sealed short of bytes that have been read"));
+  }
+  if (extent.end() <= size()) return absl::OkStatus();
   if (!extents.empty() && extents.back().chunk == extent.chunk) extents.pop_back();
   TT_CHECK(extent.start == size());
   extents.push_back(std::move(extent));
+  return absl::OkStatus();
 }
 
 }  // namespace tabletop::files

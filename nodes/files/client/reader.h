@@ -47,7 +47,7 @@ class Reader {
   // For a file of records, while no read is under way. If size() stays as it was, nothing more had been acknowledged.
   Task<absl::Status> Grow();
   Task<absl::StatusOr<ByteCount>> AskPrimary(const Extent& open);
-  void Adopt(Extent extent);
+  absl::Status Adopt(Extent extent);
 
   Channel& channel_;
   std::string path_;

@@ -59,6 +59,8 @@ Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId c
     }
     co_await Race(env_, asking.Join(asking.running() - 1), IdleUntil(env_, deadline));
   }
+  // A longer chain is promised to survive more losses, and replicas that have lost everything answer first.
+  if (record.chain.size() > kCopies) co_await Race(env_, asking.Join(), IdleUntil(env_, deadline));
   if (witnesses.size() >= kWitnesses) co_return witnesses;
   co_return absl::DataLossError(fmt::format(
       "the end of {} is unknown: too many replicas of its chunk {} are lost or damaged", Quote(path), chunk.value));

@@ -115,6 +115,20 @@ TEST(Backups, DamageIsNamedRestoresNothingAndIsNotPassedOn) {
   EXPECT_TRUE(absl::IsDataLoss(site.Verify(2)));
 }
 
+TEST(Backups, AreNotPrunedForOnesOfOtherTablesOrOfAnEmptyCluster) {
+  Site site;
+  site.Fill();
+  ASSERT_OK(site.Make("u"));
+  ASSERT_OK(site.Take());
+  ASSERT_OK(site.Take({"u"}));
+  for (const char* table : {"t", "u"}) ASSERT_OK(site.Do(&client::Admin::DropTable, table));
+  ASSERT_OK(site.Take());
+  EXPECT_EQ(Await(site.process(), backup::Prune(site.disk(), 1)).value(), 0);
+  site.Damage("backup-000002");
+  EXPECT_TRUE(Await(site.process(), backup::List(site.disk())).value().at(1).damaged);
+  EXPECT_OK(site.Restore(1));
+}
+
 TEST(Backups, LeaveADirectoryOfOtherThingsAlone) {
   Site site;
   site.Store({{"thesis.tex", "mine"}});

@@ -214,9 +214,9 @@ TEST_F(Handles, WhoeverIsGrantedALockHearsThatOthersStillWait) {
   Handle& bobs = bob_.OpenNode("/f", {.interests = {.lock = true}});
   Handle& cats = cat_.OpenNode("/f");
   ASSERT_OK(ann_.Await(anns.Acquire()));
-  bob_.process.Spawn(Into(grants_[0], bobs.Acquire()));
+  bob_.Start(grants_[0], bobs.Acquire());
   bed_.simulator.RunFor(50ms);
-  cat_.process.Spawn(Into(grants_[1], cats.Acquire()));
+  cat_.Start(grants_[1], cats.Acquire());
   bed_.simulator.RunFor(50ms);
   ASSERT_OK(ann_.Await(anns.Release()));
   EXPECT_TRUE(Within(50ms, grants_[0]));
