@@ -64,6 +64,15 @@ TEST(Records, AnySizeUpToTheLimitIsReadWholeAndMisuseIsRefused) {
   EXPECT_TRUE(bed.ReadRecords("r") == records);
 }
 
+TEST(Records, AreTakenWhenEveryDiskSuddenlyTurnsSlow) {
+  Testbed bed;
+  const auto appender = StartRecords(bed, "r", {"quick"});
+  for (sim::MachineIndex machine = 0; machine < bed.simulator().topology().machines(); ++machine) {
+    bed.machine(machine).drive().AddSlowdown(800);
+  }
+  EXPECT_OK(bed.Run(appender->Append("slow")));
+}
+
 TEST(Records, AReaderFollowsAGrowingFileWithoutSealingIt) {
   Testbed bed;
   const auto appender = StartRecords(bed, "r", {});
