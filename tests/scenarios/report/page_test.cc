@@ -81,7 +81,13 @@ TEST(Clues, NameTheObjectsOfAnyDetail) {
 TEST(Clues, FindTheOperationsOfAViolation) {
   const std::string row = "t/\"\\\xff";
   const auto operation = [&](int64_t client, history::Kind kind, const char* value, Duration start) {
-    return history::Operation{client, kind, row, value, {}, {}, false, start, start + 1ms, history::Outcome::kOk};
+    return history::Operation{.client = client,
+                              .kind = kind,
+                              .row = row,
+                              .value = value,
+                              .start = start,
+                              .end = start + 1ms,
+                              .outcome = history::Outcome::kOk};
   };
   const Clues clues = FindClues(history::CheckHistory({operation(1, history::Kind::kWrite, "a [1s, 2s]", 61s + 1ns),
                                                        operation(2, history::Kind::kWrite, "b", 62s),
@@ -103,7 +109,7 @@ spec::Scenario LosingAServer() {
   return spec::Parse(R"(duration = "3s"
                         cluster = {racks = [[2], [2], [2]]}
                         settings = {session_lease = "1s"}
-                        workload = [{kind = "register", clients = 4, rate = 60, rows = 10}]
+                        workload = [{kind = "register", clients = 4, rate = 60, rows = 10, tablets = 1}]
                         fault = [{kind = "power-loss", target = "role:busiest-tablet", at = "500ms"}])",
                      "small.toml")
       .value();

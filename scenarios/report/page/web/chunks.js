@@ -14,7 +14,7 @@ export function showChunks(root) {
   const { picture, say } = panel(root, {
     title: "Chunks",
     about: "Files are cut into these, and each is kept on three machines.",
-    grain: Math.max(data.chunk_counts.grain, data.weak_chunks.grain),
+    grain: data.chunk_counts.grain,
     key: [
       [h("span.chunk.copies-3"), "all its copies usable"],
       [h("span.chunk.copies-2", "2"), "two"],
@@ -25,7 +25,7 @@ export function showChunks(root) {
   watch("now", () => {
     const counts = statesAt(data.chunk_counts, clock.now)[0]?.by_copies ?? [0, 0, 0, 0];
     const total = counts.reduce((sum, count) => sum + count);
-    const weak = statesAt(data.weak_chunks, clock.now);
+    const weak = statesAt({ ...data.weak_chunks, grain: 0 }, clock.now);
     // With too many, each sort keeps its share of the squares, and at least one.
     const squares = counts.flatMap((count, copies) => {
       const known = weak.filter((chunk) => Math.min(chunk.usable.length, 2) === copies);

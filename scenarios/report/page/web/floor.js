@@ -1,7 +1,7 @@
 // The floor plan: PDUs, racks and machines, with their roles and faults.
 import { clock, watch } from "./clock.js";
 import { data, machinesOf, pduOf, statesAt } from "./data.js";
-import { fill, h, set } from "./dom.js";
+import { fill, h, place, set } from "./dom.js";
 import { counted, listed } from "./format.js";
 import { panel } from "./panel.js";
 
@@ -47,7 +47,8 @@ export function showFloor(root) {
   const pdus = floor.racks.map((racks, pdu) =>
     h(`div.pdu.tint-${pdu % 6}`, h("span.label", `PDU ${pdu}`), racks.map(rack)),
   );
-  fill(picture, h(compact ? "div.floor.compact" : "div.floor", pdus));
+  const side = Math.max(4, Math.min(16, Math.floor(390 / Math.sqrt(pduOf.length))));
+  fill(picture, place(h(compact ? "div.floor.compact" : "div.floor", pdus), { side }));
 
   const drawn = cells.map(() => "");
   watch("now", () => {

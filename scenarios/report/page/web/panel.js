@@ -45,7 +45,7 @@ export function panel(root, { title, about, key, grain }) {
     chosen?.scrollIntoView({ block: "nearest" });
   });
 
-  const coarse = grain > 0 && ` The run is long, so this is exact only every ${duration(grain)}.`;
+  const coarse = grain > 1000 && ` There was too much to keep, so this is exact only every ${duration(grain)}.`;
   fill(
     root,
     h(

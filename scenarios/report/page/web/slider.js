@@ -28,7 +28,7 @@ export function showSlider(root) {
     root,
     h(
       "div.controls",
-      h("h2", "The run"),
+      h("h2", "The run at ", readout),
       h("span.group", control("‹ Event", "Previous event", previous), player(), control("Event ›", "Next event", next)),
       h(
         "span.group",
@@ -37,7 +37,7 @@ export function showSlider(root) {
         control("All", "All of the run", () => zoom(0, data.summary.end)),
       ),
     ),
-    h("div.lane", readout, slider),
+    h("div.lane", h("span.label", "time"), slider),
   );
 }
 

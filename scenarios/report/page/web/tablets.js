@@ -81,14 +81,15 @@ function cells(table, stretches) {
     const group = stretches.slice(index * size, (index + 1) * size);
     const [first, last] = [group[0], group[group.length - 1]];
     const machines = group.flatMap((it) => it.machines);
-    const vacant = group.some((it) => it.machines.length === 0);
+    const lost = group.filter((it) => it.machines.length === 0).length / group.length;
+    const vacant = lost > 0;
     const shared = group.some((it) => it.machines.length > 1);
     const servers = listed([...new Set(machines)].slice(0, 8).map((machine) => `machine-${machine}`));
-    const status = vacant ? `${size > 1 ? "some with " : ""}no server` : `on ${servers}${shared ? " at once" : ""}`;
+    const status = vacant ? `${lost < 1 ? "some with " : ""}no server` : `on ${servers}${shared ? " at once" : ""}`;
     const cell = vacant
-      ? h("span.cell.vacant", h("span", "✕"))
+      ? h(lost < 1 ? "span.cell.vacant.partly" : "span.cell.vacant", h("span", "✕"))
       : h(shared ? "span.cell.shared" : `span.cell.tint-${pduOf[machines[0]] % 6}`, h("span", machines.join("+")));
     const title = `${table.name}, from ${first.start || "the start"} to ${last.end || "the end"}: ${status}`;
-    return place(set(cell, { title }), { share: last.high - first.low });
+    return place(set(cell, { title }), { share: last.high - first.low, lost });
   });
 }
