@@ -1,0 +1,4 @@
+if(NOT TABLETOP_SERVERS)
+  return()
+endif()
+tabletop_program_test(hardship)
