@@ -18,6 +18,19 @@ struct Shape {
   uint64_t work = 1;    // The most that it can do for one cell, as kMaxFilterWork counts it.
 };
 
+// The one name that a pattern spells out, with or without escapes; empty if it is anything else.
+std::string LiteralIn(std::string_view pattern) {
+  std::string name;
+  bool escaped = false;
+  for (const char c : pattern) {
+    const bool plain = escaped ? absl::ascii_ispunct(c) : absl::ascii_isalnum(c) || c == '-' || c == '_';
+    if (!plain && (escaped || c != '\\')) return "";
+    if (plain) name += c;
+    escaped = !plain;
+  }
+  return escaped ? "" : name;
+}
+
 class FilterChecker {
  public:
   using Result = absl::StatusOr<Shape>;
@@ -60,10 +73,7 @@ class FilterChecker {
   Result operator()(const filters::FamilyRegex& regex) {
     const std::string& pattern = regex.pattern;
     if (pattern.find(':') != std::string::npos) return Refuse("a pattern for families may not contain ':'");
-    const auto is_literal = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
-    if (!pattern.empty() && std::ranges::all_of(pattern, is_literal)) {
-      RETURN_IF_ERROR(schema_.Require(pattern).status());
-    }
+    if (const std::string name = LiteralIn(pattern); !name.empty()) RETURN_IF_ERROR(schema_.Require(name).status());
     return Holding(pattern);
   }
 

@@ -18,8 +18,8 @@ constexpr ByteCount kParsedFieldSize = 32;
 
 }  // namespace
 
-Call::Call(Env& env, std::shared_ptr<Stream> stream, Stalls& stalls, Allowance& allowance)
-    : env_(env), stream_(std::move(stream)), stalls_(stalls), share_(allowance) {
+Call::Call(Env& env, std::shared_ptr<Stream> stream, Budgets& budgets)
+    : env_(env), stream_(std::move(stream)), budgets_(budgets) {
   stream_->state().changed = &changed_;
   if (const std::optional<Duration> left = stream_->TimeLeft()) deadline_ = arrival_ + *left;
 }
@@ -40,7 +40,7 @@ Task<absl::Status> Call::Receive(google::protobuf::Message& request) {
     co_return absl::ResourceExhaustedError(
         fmt::format("the request has {} bytes; the limit is {}", size, FormatBytes(kMaxRequestSize)));
   }
-  if (size > kSmallMessage) co_await share_.AwaitRoom();
+  if (size > kSmallMessage) CO_RETURN_IF_ERROR(co_await AwaitTurn(size));
 
   grpc::Slice whole;
   if (!buffer.TrySingleSlice(&whole).ok()) buffer.DumpToSingleSlice(&whole).IgnoreError();
@@ -48,7 +48,7 @@ Task<absl::Status> Call::Receive(google::protobuf::Message& request) {
   const std::string_view bytes(reinterpret_cast<const char*>(whole.begin()), whole.size());
   if (size > kSmallMessage) {
     CO_ASSIGN_OR_RETURN(const size_t fields, CountFields(bytes, *request.GetDescriptor()));
-    share_.Take(size + fields * kParsedFieldSize);
+    share_.Resize(size + fields * kParsedFieldSize);
   }
   if (request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) co_return absl::OkStatus();
   co_return Malformed(*request.GetDescriptor());
@@ -72,6 +72,7 @@ Task<absl::Status> Call::Finish(absl::Status status) {
 }
 
 void Call::Abort(std::string_view reason) {
+  aborted_ = true;
   stream_->Abort(unrepeatable_ ? absl::UnknownError(fmt::format("outcome unknown: {}", reason))
                                : absl::UnavailableError(std::string(reason)));
 }
@@ -80,13 +81,26 @@ Task<> Call::Cancellation() {
   while (!stream_->state().cancelled) co_await changed_.Next();
 }
 
+Task<absl::Status> Call::AwaitTurn(ByteCount size) {
+  if (share_.HasRoom()) co_return absl::OkStatus();
+  if (!budgets_.queued_requests.Fits(size)) {
+    stream_->request().Clear();
+    co_return absl::UnavailableError("the gateway has as many large requests as it can hold; send less at a time");
+  }
+  Allowance::Share place(budgets_.queued_requests);
+  place.Resize(size);
+  co_await share_.AwaitRoom();
+  co_return absl::OkStatus();
+}
+
 Task<absl::Status> Call::AwaitClient(const bool& flag, bool wanted, ByteCount held) {
   const auto evict = [this] { Abort("the client has stalled, and the gateway needs the memory"); };
-  const Stalls::Stall stall(stalls_, held, evict);
+  const Stalls::Stall stall(budgets_.stalls, share_.bytes() + held, evict);
   while (flag != wanted) {
     if (!co_await changed_.Next(deadline_)) co_return absl::DeadlineExceededError("the client was too slow");
   }
-  co_return absl::OkStatus();
+  // A request may come in just as its client is told that it is safe to send again.
+  co_return aborted_ ? absl::CancelledError() : absl::OkStatus();
 }
 
 }  // namespace tabletop::gateway

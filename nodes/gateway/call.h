@@ -8,8 +8,7 @@
 #include <string_view>
 
 #include "engine/runtime/env.h"
-#include "nodes/gateway/allowance.h"
-#include "nodes/gateway/stalls.h"
+#include "nodes/gateway/budgets.h"
 #include "nodes/gateway/stream.h"
 
 namespace tabletop::gateway {
@@ -17,12 +16,13 @@ namespace tabletop::gateway {
 // One call of a client, for the coroutine that answers it.
 class Call {
  public:
-  Call(Env& env, std::shared_ptr<Stream> stream, Stalls& stalls, Allowance& allowance);
+  Call(Env& env, std::shared_ptr<Stream> stream, Budgets& budgets);
   ~Call() { stream_->state().changed = nullptr; }
 
   const std::string& method() const { return stream_->method(); }
   std::string_view Header(const char* name) const { return stream_->Header(name); }
   Time arrival() const { return arrival_; }
+  Budgets& budgets() const { return budgets_; }
   // For the cluster's part: a little short of the client's own, so that it hears what the obstacle was. If it has
   // none, `patience` from now.
   Time Deadline(Duration patience = 1min) const;
@@ -44,19 +44,23 @@ class Call {
   Task<> Cancellation();
 
  private:
-  // Waits for the client to bring `flag` to `wanted`, until its deadline.
+  // UNAVAILABLE if too many are waiting already.
+  Task<absl::Status> AwaitTurn(ByteCount size);
+  // Waits for the client to bring `flag` to `wanted`, until its deadline. The call has `held` bytes besides its
+  // request.
   Task<absl::Status> AwaitClient(const bool& flag, bool wanted, ByteCount held);
 
   Env& env_;
   std::shared_ptr<Stream> stream_;
-  Stalls& stalls_;
-  Allowance::Share share_;
+  Budgets& budgets_;
+  Allowance::Share share_{budgets_.served_requests};
   Signal changed_{env_};
   Time arrival_ = env_.Now();
   Time deadline_ = kNever;
   ByteCount being_written_ = 0;
   std::optional<std::string> last_message_;
   bool unrepeatable_ = false;
+  bool aborted_ = false;
 };
 
 }  // namespace tabletop::gateway

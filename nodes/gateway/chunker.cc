@@ -57,6 +57,10 @@ absl::StatusOr<std::string> Chunker::NextResponse() {
     }
     AddChunk(response);
   }
+  if (idle()) {
+    rows_.clear();
+    row_ = backlog_ = 0;
+  }
   return bytes;
 }
 

@@ -22,4 +22,20 @@ struct CallEvicted {
   TT_FIELDS(held, waited);
 };
 
+// Calls of one connection were ended while their requests were arriving, because the memory was needed.
+struct RequestsRefused {
+  static constexpr std::string_view kName = "gateway.requests-refused";
+  std::string peer;
+  uint64_t calls = 0;
+  ByteCount held = 0;
+  TT_FIELDS(peer, calls, held);
+};
+
+// There were too many.
+struct ConnectionsCut {
+  static constexpr std::string_view kName = "gateway.connections-cut";
+  uint64_t count = 0;
+  TT_FIELDS(count);
+};
+
 }  // namespace tabletop::gateway

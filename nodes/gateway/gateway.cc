@@ -36,8 +36,7 @@ class Gateway {
   const Options& options_;
   std::map<std::string, client::Client> clients_;  // By principal.
   Granularities granularities_;
-  Stalls stalls_{env_};
-  Allowance allowance_{env_};
+  Budgets budgets_{env_};
   std::shared_ptr<Port> port_;
   absl::flat_hash_set<Call*> calls_;
   Scope attending_{env_};
@@ -47,7 +46,7 @@ Task<absl::Status> Gateway::Run() {
   co_await AwaitCluster();
   if (env_.stop_requested().raised()) co_return absl::OkStatus();
   CO_ASSIGN_OR_RETURN(port_,
-                      Port::Open(options_, [this](auto stream) { attending_.Spawn(Attend(std::move(stream))); }));
+                      Port::Open(env_, options_, [this](auto stream) { attending_.Spawn(Attend(std::move(stream))); }));
   env_.Emit(PortOpened{port_->number(), options_.tls.has_value()});
   if (options_.listening) options_.listening(port_->number());
   co_await env_.stop_requested().Raised();
@@ -70,7 +69,7 @@ Task<> Gateway::Stop() {
 }
 
 Task<> Gateway::Attend(std::shared_ptr<Stream> stream) {
-  Call call(env_, std::move(stream), stalls_, allowance_);
+  Call call(env_, std::move(stream), budgets_);
   calls_.insert(&call);
   const absl::Cleanup forget = [&] { calls_.erase(&call); };
   const Method& method = FindMethod(call.method());

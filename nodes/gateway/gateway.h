@@ -24,7 +24,7 @@ struct Options {
   // Runs work on the Env's loop, in the order given, as host::Process::Post does. gRPC's threads call it.
   std::function<void(std::function<void()>)> post;
 
-  std::string address = "127.0.0.1:8086";  // Port 0 takes any free one.
+  std::string address = "127.0.0.1:8086";  // Or "unix:PATH". Port 0 takes any free one.
   std::optional<TlsFiles> tls;
   // The principal that a bearer token stands for, or nothing if the token is not valid. It is called on the loop, at
   // the start of every call. Without it no token is asked for, and every caller is `cluster.principal`.

@@ -5,7 +5,6 @@
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <grpcpp/resource_quota.h>
-#include <grpcpp/server_builder.h>
 
 #include <algorithm>
 #include <utility>
@@ -15,19 +14,19 @@
 namespace tabletop::gateway {
 namespace {
 
-// For requests that are still arriving, or waiting their turn. Past it, gRPC cancels calls.
-constexpr ByteCount kTransportMemory = 768 * kMiB;
+// Past this gRPC cancels calls of its own choosing, so it lies well above what Intake and the Budgets let it hold.
+constexpr ByteCount kTransportMemory = 2 * kGiB;
+// For gRPC to close the sockets that have been cut.
+constexpr Duration kCutPause = 10ms;
 constexpr Duration kRequestLag = 5ms;
 constexpr Duration kFarewellTime = 100ms;
 
 constexpr std::pair<const char*, int> kTransportOptions[] = {
-    {GRPC_ARG_ALLOW_REUSEPORT, 0},  // Or a second gateway would silently take half the connections.
-    {GRPC_ARG_MINIMAL_STACK, 1},    // Call keeps the deadline and the limit on size.
+    {GRPC_ARG_MINIMAL_STACK, 1},  // Call keeps the deadline and the limit on size.
     {GRPC_ARG_ENABLE_CHANNELZ, 0},
     {GRPC_ARG_MAX_CONCURRENT_STREAMS, 1000},
-    // A fixed window, which is all that a caller can send before it is admitted.
-    {GRPC_ARG_HTTP2_BDP_PROBE, 0},
-    {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 256 * kKiB},
+    {GRPC_ARG_HTTP2_BDP_PROBE, 0},  // Or the window would grow.
+    {GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, Intake::kWindow},
     // Peers that have stalled or died are dropped, and those that check on the gateway are welcome to.
     {GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000},
     {GRPC_ARG_KEEPALIVE_TIME_MS, 60'000},
@@ -36,16 +35,21 @@ constexpr std::pair<const char*, int> kTransportOptions[] = {
     {GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0},
 };
 
+absl::Status CannotListen(const std::string& address) {
+  return absl::FailedPreconditionError(fmt::format(
+      "cannot listen on {}: the port is in use, or that is no address of this machine; choose another", address));
+}
+
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<Port>> Port::Open(const Options& options, OnCall on_call) {
+absl::StatusOr<std::shared_ptr<Port>> Port::Open(Env& env, const Options& options, OnCall on_call) {
   // Each library would write a line to standard error for every bad handshake or request.
   gpr_set_log_function([](gpr_log_func_args*) {});
   google::protobuf::SetLogHandler(nullptr);
   // Debian's Abseil looks for deadlocks by default, at a cost to every lock that gRPC takes.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 
-  std::shared_ptr<Port> port(new Port(options, std::move(on_call)));
+  std::shared_ptr<Port> port(new Port(env, options, std::move(on_call)));
   RETURN_IF_ERROR(port->Listen());
   return port;
 }
@@ -53,7 +57,14 @@ absl::StatusOr<std::shared_ptr<Port>> Port::Open(const Options& options, OnCall 
 absl::Status Port::Listen() {
   ASSIGN_OR_RETURN(const auto credentials, MakeCredentials(options_.tls));
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(options_.address, credentials, &number_);
+  if (options_.address.starts_with("unix:")) {
+    builder.AddListeningPort(options_.address, credentials);
+  } else {
+    listener_ = Listener::Open(options_.address);
+    if (listener_ == nullptr) return CannotListen(options_.address);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
+  }
   for (const auto& [name, value] : kTransportOptions) builder.AddChannelArgument(name, value);
   builder.SetMaxReceiveMessageSize(-1);
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(kTransportMemory));
@@ -64,17 +75,15 @@ absl::Status Port::Listen() {
   queue_ = builder.AddCompletionQueue();
   server_ = builder.BuildAndStart();
   thread_ = std::thread(&Port::Poll, this);
-  if (server_ == nullptr) {
-    return absl::FailedPreconditionError(
-        fmt::format("cannot listen on {}: the port is in use, or that is no address of this machine; choose another",
-                    options_.address));
-  }
+  if (server_ == nullptr) return CannotListen(options_.address);
   Stream::Expect(service_, *queue_);
+  if (listener_ != nullptr) listener_->Start(std::bind_front(&Port::Adopt, this));
   return absl::OkStatus();
 }
 
 Port::~Port() {
   if (queue_ == nullptr) return;
+  listener_.reset();
   {
     const std::scoped_lock lock(mutex_);
     closed_ = true;
@@ -85,21 +94,36 @@ Port::~Port() {
   thread_.join();
 }
 
+void Port::Post(std::function<void(Port&)> work) {
+  options_.post([weak = weak_from_this(), work = std::move(work)] {
+    if (const std::shared_ptr<Port> port = weak.lock()) work(*port);
+  });
+}
+
+void Port::Adopt(int socket, std::string peer) {
+  const size_t cut = connections_.Add(socket, std::move(peer));
+  grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{.fd = socket};
+  acceptor_->HandleNewConnection(&connection);
+  if (cut == 0) return;
+  Post([cut](Port& port) { port.env_.Emit(ConnectionsCut{cut}); });
+  std::this_thread::sleep_for(kCutPause);
+}
+
 // A new call's request is nearly always right behind it, so the loop is woken once for both.
 void Port::Poll() {
-  using Clock = std::chrono::system_clock;
+  using Clock = Intake::Clock;
   for (Clock::time_point wake_by = Clock::time_point::max();;) {
     void* tag = nullptr;
     bool ok = false;
-    const auto outcome = queue_->AsyncNext(&tag, &ok, wake_by);
+    const auto outcome = queue_->AsyncNext(&tag, &ok, std::min(wake_by, intake_.next_check()));
     if (outcome == grpc::CompletionQueue::SHUTDOWN) return;
-    const News news = outcome == grpc::CompletionQueue::TIMEOUT ? News::kUrgent : Take(Stream::Complete(tag, ok));
-    if (news == News::kNone) continue;
-    if (news == News::kCanWait) {
-      const Clock::time_point now = Clock::now();
-      wake_by = std::min(wake_by, now + kRequestLag);
-      if (now < wake_by) continue;
+    const News news = outcome == grpc::CompletionQueue::TIMEOUT ? News::kNone : Take(Stream::Complete(tag, ok));
+    const Clock::time_point now = Clock::now();
+    if (now >= intake_.next_check()) {
+      for (const RequestsRefused& refusal : intake_.Check()) Post([refusal](Port& port) { port.env_.Emit(refusal); });
     }
+    if (news == News::kCanWait) wake_by = std::min(wake_by, now + kRequestLag);
+    if (news != News::kUrgent && now < wake_by) continue;
     wake_by = Clock::time_point::max();
     WakeLoop();
   }
@@ -107,22 +131,31 @@ void Port::Poll() {
 
 Port::News Port::Take(Stream::Completion done) {
   using enum Stream::Step;
-  if (done.step == kFinished || (done.step == kEnded && done.ok) || (done.step == kArrived && !done.ok))
+  Stream& stream = *done.stream;
+  if (done.step == kRead || done.step == kEnded) intake_.End(stream);
+  if (done.step == kFinished || (done.step == kEnded && done.ok) || (done.step == kArrived && !done.ok) ||
+      (done.step == kRead && stream.refused())) {
     return News::kNone;
-  if (done.step == kArrived) Stream::Expect(service_, *queue_);
+  }
+
+  // Once the port is closed its queue may be shut down, and nothing may be started on that.
+  const std::scoped_lock lock(mutex_);
+  if (closed_) return News::kNone;
+  if (done.step == kArrived) {
+    Stream::Expect(service_, *queue_);
+    stream.Attach(connections_);
+    if (stream.connection() != nullptr && !stream.ended()) intake_.Begin(done.stream);
+  }
   // With no token to check, its request can come in at once.
   const bool admitted = done.step == kArrived && !options_.authenticate;
-  if (admitted) done.stream->Read();
-  const std::scoped_lock lock(mutex_);
-  if (!closed_) inbox_.push_back(std::move(done));
+  if (admitted) stream.Read();
+  inbox_.push_back(std::move(done));
   return admitted ? News::kCanWait : News::kUrgent;
 }
 
 void Port::WakeLoop() {
   if (const std::scoped_lock lock(mutex_); closed_ || std::exchange(drain_posted_, true)) return;
-  options_.post([weak = weak_from_this()] {
-    if (const std::shared_ptr<Port> port = weak.lock()) port->Drain();
-  });
+  Post(&Port::Drain);
 }
 
 void Port::Drain() {

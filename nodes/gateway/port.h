@@ -1,6 +1,7 @@
 #pragma once
 
 #include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
 
 #include <functional>
 #include <memory>
@@ -9,6 +10,8 @@
 #include <vector>
 
 #include "nodes/gateway/gateway.h"
+#include "nodes/gateway/intake.h"
+#include "nodes/gateway/listener.h"
 #include "nodes/gateway/stream.h"
 
 namespace tabletop::gateway {
@@ -20,18 +23,22 @@ class Port : public std::enable_shared_from_this<Port> {
   using OnCall = std::function<void(std::shared_ptr<Stream>)>;
 
   // `options` must outlive it. `on_call` runs on the loop.
-  static absl::StatusOr<std::shared_ptr<Port>> Open(const Options& options, OnCall on_call);
+  static absl::StatusOr<std::shared_ptr<Port>> Open(Env& env, const Options& options, OnCall on_call);
   // Closes every connection. The loop must first have let go of its streams.
   ~Port();
 
-  uint16_t number() const { return static_cast<uint16_t>(number_); }
+  uint16_t number() const { return listener_ != nullptr ? listener_->port() : 0; }
 
  private:
   enum class News { kNone, kCanWait, kUrgent };
 
-  Port(const Options& options, OnCall on_call) : options_(options), on_call_(std::move(on_call)) {}
+  Port(Env& env, const Options& options, OnCall on_call) : env_(env), options_(options), on_call_(std::move(on_call)) {}
 
   absl::Status Listen();
+  // On any thread. `work` runs on the loop, unless the port closes first.
+  void Post(std::function<void(Port&)> work);
+  // On the listener's threads.
+  void Adopt(int socket, std::string peer);
   // On the port's thread.
   void Poll();
   News Take(Stream::Completion done);
@@ -39,12 +46,16 @@ class Port : public std::enable_shared_from_this<Port> {
   // On the loop.
   void Drain();
 
+  Env& env_;
   const Options& options_;
   OnCall on_call_;
-  int number_ = 0;
+  Connections connections_;
+  Intake intake_;
   grpc::AsyncGenericService service_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<Listener> listener_;  // Null for a Unix socket, which gRPC listens on itself.
   std::thread thread_;
 
   std::mutex mutex_;

@@ -4,6 +4,7 @@
 
 #include "nodes/gateway/chunker.h"
 #include "nodes/gateway/filters.h"
+#include "nodes/gateway/large_cells.h"
 #include "nodes/gateway/reach.h"
 #include "nodes/gateway/row_keys.h"
 #include "nodes/gateway/statuses.h"
@@ -65,14 +66,17 @@ Task<absl::Status> ReadRows(const Context& context, v2::ReadRowsRequest& request
   CO_ASSIGN_OR_RETURN(client::Query query, ToQuery(context, request));
   client::Scanner scanner(context.client, std::move(query));
   Chunker chunker;
+  LargeCells large_cells(call.budgets());
   std::string passed;  // The furthest key that the client has been told of.
   std::string last_response;
   while (!scanner.done()) {
-    CO_ASSIGN_OR_RETURN(client::Piece piece, co_await scanner.Step(call.Deadline()));
+    CO_ASSIGN_OR_RETURN(client::Piece piece, co_await large_cells.Step(scanner, chunker.backlog(), call));
     const bool barren = piece.rows.empty();
     if (!barren) passed = piece.rows.back().key;
-    for (chunker.Add(std::move(piece)); !chunker.drained();) {
+    chunker.Add(std::move(piece));
+    for (large_cells.Hold(chunker.backlog()); !chunker.drained();) {
       CO_ASSIGN_OR_RETURN(std::string response, chunker.NextResponse());
+      large_cells.Hold(chunker.backlog());
       if (scanner.done() && chunker.drained()) {
         last_response = std::move(response);
       } else {

@@ -30,6 +30,8 @@ absl::StatusOr<RowSet> ToRowSet(const v2::RowSet& rows) {
     ASSIGN_OR_RETURN(KeyRange keys, ToKeyRange(range));
     if (!keys.empty()) set.ranges.push_back(std::move(keys));
   }
+  // No row has the empty key. Asking for it has a server check the table, the filter and the caller's access.
+  if (set.keys.empty() && set.ranges.empty()) set.ranges.push_back({"", KeyAfter("")});
   return set;
 }
 

@@ -7,7 +7,6 @@
 namespace tabletop::gateway {
 namespace {
 
-constexpr ByteCount kMostStalledBytes = 128 * kMiB;
 constexpr ByteCount kBareCallSize = 32 * kKiB;
 // A client that keeps up never waits this long, however large its cells.
 constexpr Duration kLeastStall = 1s;
@@ -18,7 +17,7 @@ Stalls::Stall::Stall(Stalls& stalls, ByteCount held, absl::FunctionRef<void()> e
     : stalls_(stalls), held_(kBareCallSize + held), evict_(evict), since_(stalls.env_.Now()) {
   stalls_.waiting_.PushBack(*this);
   stalls_.held_ += held_;
-  if (stalls_.held_ > kMostStalledBytes) stalls_.overflowed_.NotifyAll();
+  if (stalls_.held_ > kMostBytes) stalls_.overflowed_.NotifyAll();
 }
 
 void Stalls::Stall::Leave() {
@@ -28,7 +27,7 @@ void Stalls::Stall::Leave() {
 
 Task<> Stalls::Evict() {
   for (;;) {
-    while (held_ <= kMostStalledBytes) co_await overflowed_.Next();
+    while (held_ <= kMostBytes) co_await overflowed_.Next();
     auto& oldest = static_cast<Stall&>(waiting_.front());
     const Duration waited = env_.Now() - oldest.since_;
     if (waited < kLeastStall) {

@@ -11,6 +11,8 @@ namespace tabletop::gateway {
 // one that has waited longest is ended. So stalled clients cost a bounded amount, and only they pay for it.
 class Stalls {
  public:
+  static constexpr ByteCount kMostBytes = 128 * kMiB;
+
   // One wait, for as long as it lives.
   class Stall : private Link {
    public:

@@ -83,4 +83,9 @@ void Stream::Abort(const absl::Status& status) {
                                TrailerFor(status).c_str(), nullptr);
 }
 
+void Stream::Refuse(const absl::Status& status) {
+  refused_ = true;
+  Abort(status);
+}
+
 }  // namespace tabletop::gateway

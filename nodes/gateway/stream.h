@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "engine/runtime/signal.h"
+#include "nodes/gateway/connections.h"
 
 namespace tabletop::gateway {
 
@@ -44,6 +45,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // What is left until the client's deadline, if it has one.
   std::optional<Duration> TimeLeft() const;
 
+  // Finds its connection, which counts as busy from now on.
+  void Attach(Connections& connections) { connection_ = connections.Use(context_.peer()); }
+  // Null on a Unix socket.
+  const Connection* connection() const { return connection_.get(); }
+
   State& state() { return state_; }
   void Learn(Step step);
 
@@ -57,6 +63,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void Finish(const absl::Status& status, std::optional<std::string> last_message);
   // Ends it at once, whatever is under way.
   void Abort(const absl::Status& status);
+  // Aborts it, and sees that the loop never gets its request. Only the thread that reads the queue may use these three.
+  void Refuse(const absl::Status& status);
+  bool refused() const { return refused_; }
+  // Its end can come out of the queue before its arrival does.
+  bool ended() const { return pending_[static_cast<size_t>(Step::kEnded)].stream == nullptr; }
 
  private:
   void* Tag(Step step);
@@ -65,7 +76,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   grpc::GenericServerAsyncReaderWriter wire_{&context_};
   grpc::ByteBuffer request_;
   std::array<Completion, 5> pending_;  // By step.
+  std::shared_ptr<const Connection> connection_;
   bool reading_ = false;
+  bool refused_ = false;
   State state_;
 };
 

@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <optional>
 
@@ -76,6 +77,14 @@ absl::StatusOr<std::vector<std::string>> ListFiles(const Handle& directory) {
   }
   std::ranges::sort(names);
   return names;
+}
+
+// A new file system has only lost+found.
+bool IsEmptyDirectory(const std::string& path) {
+  std::error_code error;
+  std::filesystem::directory_iterator entry(path, error);
+  if (entry != end(entry) && entry->path().filename() == "lost+found") entry.increment(error);
+  return !error && entry == end(entry);
 }
 
 // Decides where each call runs, and reports how it went.
@@ -171,12 +180,17 @@ class LocalFile final : public File {
 // It outlives its workers' threads, so its calls may borrow it.
 class DirectoryDisk final : public LocalDisk {
  public:
-  DirectoryDisk(Handle directory, Dispatcher calls) : directory_(std::move(directory)), calls_(std::move(calls)) {}
+  DirectoryDisk(Handle directory, DiskAccess access, Dispatcher calls)
+      : directory_(std::move(directory)), access_(access), calls_(std::move(calls)) {}
 
   Task<absl::StatusOr<std::unique_ptr<File>>> Create(std::string name) override {
     return calls_.Run([this, name = std::move(name)]() -> absl::StatusOr<std::unique_ptr<File>> {
       // Truncating instead would empty the old file under those who have it open.
       if (absl::Status removed = Unlink(name); !removed.ok() && !absl::IsNotFound(removed)) return removed;
+      if (unclaimed_) {
+        RETURN_IF_ERROR(Checked(fchmod(directory_.number(), S_IRWXU), "set the mode of", directory_.name));
+        unclaimed_ = false;
+      }
       return OpenFile(name, O_CREAT | O_EXCL);
     });
   }
@@ -187,8 +201,8 @@ class DirectoryDisk final : public LocalDisk {
 
   Task<absl::Status> Rename(std::string from, std::string to) override {
     return calls_.Run([this, from = std::move(from), to = std::move(to)] {
-      RETURN_IF_ERROR(CheckFileName(from));
-      RETURN_IF_ERROR(CheckFileName(to));
+      RETURN_IF_ERROR(CheckMayChange(from));
+      RETURN_IF_ERROR(CheckMayChange(to));
       return Checked(renameat(directory_.number(), from.c_str(), directory_.number(), to.c_str()), "rename", from);
     });
   }
@@ -218,33 +232,39 @@ class DirectoryDisk final : public LocalDisk {
  private:
   absl::StatusOr<std::unique_ptr<File>> OpenFile(const std::string& name, int flags) {
     RETURN_IF_ERROR(CheckFileName(name));
-    const int file = openat(directory_.number(), name.c_str(), flags | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    flags |= access_ == DiskAccess::kRead ? O_RDONLY : O_RDWR;
+    const int file = openat(directory_.number(), name.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0) return FileError("open", name);
     return std::unique_ptr<File>(std::make_unique<LocalFile>(Handle{security::Descriptor(file), name}, calls_));
   }
 
+  absl::Status CheckMayChange(const std::string& name) const {
+    return access_ == DiskAccess::kRead ? FileError("change", name, EROFS) : CheckFileName(name);
+  }
+
   absl::Status Unlink(const std::string& name) const {
-    RETURN_IF_ERROR(CheckFileName(name));
+    RETURN_IF_ERROR(CheckMayChange(name));
     return Checked(unlinkat(directory_.number(), name.c_str(), 0), "remove", name);
   }
 
   Handle directory_;
+  DiskAccess access_;
+  std::atomic<bool> unclaimed_ = IsEmptyDirectory(directory_.name);
   Dispatcher calls_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<LocalDisk>> LocalDisk::At(const std::string& directory, Loop& loop, Workers& workers,
-                                                         Watcher watcher) {
+absl::StatusOr<std::unique_ptr<LocalDisk>> LocalDisk::At(const std::string& directory, DiskAccess access, Loop& loop,
+                                                         Workers& workers, Watcher watcher) {
   security::Descriptor opened(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   RETURN_IF_ERROR(Checked(opened.number(), "open the directory", directory));
-  if (flock(opened.number(), LOCK_EX | LOCK_NB) != 0) {
+  if (flock(opened.number(), (access == DiskAccess::kRead ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return FileError("lock", directory);
     return absl::FailedPreconditionError(
         fmt::format("another process is using {}; stop it, or choose another directory", Quote(directory)));
   }
-  RETURN_IF_ERROR(Checked(fchmod(opened.number(), S_IRWXU), "set the mode of", directory));
-  return std::unique_ptr<LocalDisk>(std::make_unique<DirectoryDisk>(Handle{std::move(opened), directory},
+  return std::unique_ptr<LocalDisk>(std::make_unique<DirectoryDisk>(Handle{std::move(opened), directory}, access,
                                                                     Dispatcher(loop, workers, std::move(watcher))));
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/runtime/disk.h"
+#include "nodes/host/disk_access.h"
 #include "nodes/host/workers.h"
 
 namespace tabletop::host {
@@ -17,10 +18,10 @@ class LocalDisk : public Disk {
     std::function<void(const absl::Status& error)> failed;
   };
 
-  // The files in `directory`, which it makes private, and locks against other processes. Calls that may block run on
-  // `workers`, whose threads it must outlive.
-  static absl::StatusOr<std::unique_ptr<LocalDisk>> At(const std::string& directory, Loop& loop, Workers& workers,
-                                                       Watcher watcher);
+  // The files in `directory`, which it locks. One that is empty becomes private with its first file; any other keeps
+  // its mode. Calls that may block run on `workers`, whose threads it must outlive.
+  static absl::StatusOr<std::unique_ptr<LocalDisk>> At(const std::string& directory, DiskAccess access, Loop& loop,
+                                                       Workers& workers, Watcher watcher);
 
   // Measure, on the calling thread.
   virtual absl::StatusOr<Space> MeasureNow() const = 0;

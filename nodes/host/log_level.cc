@@ -32,10 +32,10 @@ constexpr std::string_view kRoutine[] = {
 
 // Something went wrong, and the cluster is expected to mend it or do without.
 constexpr std::string_view kWarnings[] = {
-    "files.chunkserver-dead", "files.chunkserver-forgotten", "gateway.call-evicted", "host.certificates-unusable",
-    "host.message-dropped",   "host.peer-cut-off",           "host.peer-refused",    "host.peer-unreachable",
-    "lock.jeopardy-began",    "lock.session-abandoned",      "master.server-lost",   "paxos.leader-stepped-down",
-    "paxos.voter-retired",    "supervisor.member-ended",
+    "files.chunkserver-dead",   "files.chunkserver-forgotten", "gateway.call-evicted", "gateway.connections-cut",
+    "gateway.requests-refused", "host.certificates-unusable",  "host.message-dropped", "host.peer-cut-off",
+    "host.peer-refused",        "host.peer-unreachable",       "lock.jeopardy-began",  "lock.session-abandoned",
+    "master.server-lost",       "paxos.leader-stepped-down",   "paxos.voter-retired",  "supervisor.member-ended",
 };
 
 // Somebody should look.

@@ -54,7 +54,7 @@ class LinuxEnv final : public Env, public Process {
     health_ = options.health;
     on_event_ = options.on_event;
     ASSIGN_OR_RETURN(log_, EventLog::Open(options.name, options.log_file, options.log_level));
-    if (!options.directory.empty()) RETURN_IF_ERROR(OpenDisk(options.directory));
+    if (!options.directory.empty()) RETURN_IF_ERROR(OpenDisk(options.directory, options.disk_access));
     const auto receive = [this](Address from, std::string message) {
       Deliver(Shifted(from, -port_shift_), std::move(message));
       Turn();
@@ -105,7 +105,7 @@ class LinuxEnv final : public Env, public Process {
   }
 
  private:
-  absl::Status OpenDisk(const std::string& directory) {
+  absl::Status OpenDisk(const std::string& directory, DiskAccess access) {
     const auto synced = [this](Duration took) {
       if (metrics_ != nullptr) metrics_->NoteSync(took);
     };
@@ -113,7 +113,7 @@ class LinuxEnv final : public Env, public Process {
       Emit(DiskFailed{std::string(error.message())});
       if (metrics_ != nullptr) metrics_->NoteDiskError(error.code());
     };
-    ASSIGN_OR_RETURN(disk_, LocalDisk::At(directory, *this, disk_workers_, {synced, failed}));
+    ASSIGN_OR_RETURN(disk_, LocalDisk::At(directory, access, *this, disk_workers_, {synced, failed}));
     return absl::OkStatus();
   }
 

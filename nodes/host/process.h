@@ -7,6 +7,7 @@
 
 #include "engine/rpc/frame.h"
 #include "engine/runtime/env.h"
+#include "nodes/host/disk_access.h"
 #include "nodes/host/limits.h"
 #include "nodes/host/log_level.h"
 #include "nodes/host/security/tls_files.h"
@@ -21,9 +22,9 @@ struct Options {
   // How far every real port is above the one in the program's Addresses. A cluster stores its members' addresses, so
   // this is how it moves to other ports. `listen` and `metrics` are real.
   int port_shift = 0;
-  // Its disk. It must exist, is made private to its owner, and serves one process at a time. Empty for a program that
-  // never uses Env::disk.
+  // Its disk, which must exist: see LocalDisk::At. Empty for a program that never uses Env::disk.
   std::string directory;
+  DiskAccess disk_access = DiskAccess::kWrite;
   std::string log_file;  // Appended to, and rotated; standard error if empty.
   LogLevel log_level = LogLevel::kInfo;
 

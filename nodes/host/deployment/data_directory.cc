@@ -56,7 +56,7 @@ bool HasFiles(const Cluster& cluster, const Member& member) {
 
 absl::Status FormatSeat(const Cluster& cluster, const Member& member) {
   RETURN_IF_ERROR(PrepareDirectories(cluster, member));
-  return RunOnDirectory(cluster.DirectoryOf(member),
+  return RunOnDirectory(cluster.DirectoryOf(member), host::DiskAccess::kWrite,
                         [&](Env& env) { return roles::Format(env, cluster.ForRoles(), cluster.ForRole(member)); });
 }
 

@@ -49,9 +49,11 @@ Connection::Connection(Env& its_env, const Cluster& its_cluster)
       files(endpoint, config.file_masters, {}, config.settings.files) {}
 
 absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,
-                         const std::string& directory) {
-  host::Options options{
-      .port_shift = static_cast<int>(cluster.port_shift), .directory = directory, .cluster = cluster.id};
+                         const std::string& directory, host::DiskAccess access) {
+  host::Options options{.port_shift = static_cast<int>(cluster.port_shift),
+                        .directory = directory,
+                        .disk_access = access,
+                        .cluster = cluster.id};
   if (cluster.tls) {
     ASSIGN_OR_RETURN(options.tls, TlsFilesOfTool(cluster));
   }
@@ -67,8 +69,9 @@ absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::
   return {status.code(), fmt::format("{}\nA connection was refused: {}", MessageOf(status), refusal)};
 }
 
-absl::Status RunOnDirectory(const std::string& directory, const std::function<Task<absl::Status>(Env&)>& work) {
-  return RunTool({.directory = directory}, work);
+absl::Status RunOnDirectory(const std::string& directory, host::DiskAccess access,
+                            const std::function<Task<absl::Status>(Env&)>& work) {
+  return RunTool({.directory = directory, .disk_access = access}, work);
 }
 
 absl::StatusOr<const Machine*> ThisMachine(const Cluster& cluster) {

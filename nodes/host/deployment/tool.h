@@ -26,10 +26,11 @@ struct Connection {
 // As a client of `cluster`, which opens no port. With TLS it shows the operator's certificate, or else that of
 // ThisMachine. `directory`, if there is one, is the Env's disk.
 absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,
-                         const std::string& directory = "");
+                         const std::string& directory = "", host::DiskAccess access = host::DiskAccess::kRead);
 
 // With `directory` as the Env's disk. It fails if another process is using that.
-absl::Status RunOnDirectory(const std::string& directory, const std::function<Task<absl::Status>(Env&)>& work);
+absl::Status RunOnDirectory(const std::string& directory, host::DiskAccess access,
+                            const std::function<Task<absl::Status>(Env&)>& work);
 
 // The only machine whose certificate is here, or else the one that has this host's name as its name or address.
 absl::StatusOr<const Machine*> ThisMachine(const Cluster& cluster);

@@ -50,13 +50,14 @@ class BackupCommand : public ShelfCommand {
       return absl::InvalidArgumentError("those options do not go together; see tabletopd backup --help");
     }
     if (list_ || verify_) {
-      return deployment::RunOnDirectory(directory_, [&](Env& env) {
+      return deployment::RunOnDirectory(directory_, host::DiskAccess::kRead, [&](Env& env) {
         return list_ ? List(env.disk(), console.out) : Verify(env.disk(), console.out);
       });
     }
     RETURN_IF_ERROR(Load().status());
     RETURN_IF_ERROR(security::MakePrivateDirectory(directory_));
-    return Connect([&](Connection& connection) { return Take(connection, console.out); }, directory_);
+    return Connect([&](Connection& connection) { return Take(connection, console.out); }, directory_,
+                   host::DiskAccess::kWrite);
   }
 
   Task<absl::Status> Take(Connection& connection, std::ostream& out) const {
@@ -109,7 +110,7 @@ class RestoreCommand : public ShelfCommand {
       console.out << "Restored from " << Summarize(summary) << ".\n";
       co_return absl::OkStatus();
     };
-    return Connect(restore, directory_);
+    return Connect(restore, directory_, host::DiskAccess::kRead);
   }
 };
 

@@ -35,9 +35,9 @@ absl::StatusOr<Cluster> ClusterCommand::Load() const {
 }
 
 absl::Status ClusterCommand::Connect(const std::function<Task<absl::Status>(Connection&)>& work,
-                                     const std::string& disk) const {
+                                     const std::string& disk, host::DiskAccess access) const {
   ASSIGN_OR_RETURN(const Cluster cluster, Load());
-  if (!is_stopped()) return deployment::RunAsClient(cluster, work, disk);
+  if (!is_stopped()) return deployment::RunAsClient(cluster, work, disk, access);
   return absl::UnavailableError(
       fmt::format("the cluster in {0} is not running; start it with `tabletopd up --dir {0}`", *directory_));
 }

@@ -43,7 +43,8 @@ class ClusterCommand : public Command {
 
   absl::StatusOr<Cluster> Load() const;
   // See RunAsClient. It fails at once if is_stopped().
-  absl::Status Connect(const std::function<Task<absl::Status>(Connection&)>& work, const std::string& disk = "") const;
+  absl::Status Connect(const std::function<Task<absl::Status>(Connection&)>& work, const std::string& disk = "",
+                       host::DiskAccess access = host::DiskAccess::kRead) const;
   // Has a running `tabletopd up` start afresh from its cluster.toml.
   Task<absl::Status> RestartUp(Connection& connection) const;
 

@@ -53,9 +53,10 @@ class RecoverCommand : public ClusterCommand {
                                              TitleOf(group_), DescribeRisk(survivor.state), ConsequencesFor(group_)))
                 << std::flush;
     if (!confirmed_) RETURN_IF_ERROR(Confirm(console));
-    RETURN_IF_ERROR(deployment::RunOnDirectory(cluster.DirectoryOf(survivor.seat), [&](Env& env) -> Task<absl::Status> {
-      co_return (co_await paxos::ForceSoleVoter(env, cluster.id, PaxosNameOf(group_))).status();
-    }));
+    RETURN_IF_ERROR(deployment::RunOnDirectory(
+        cluster.DirectoryOf(survivor.seat), host::DiskAccess::kWrite, [&](Env& env) -> Task<absl::Status> {
+          co_return (co_await paxos::ForceSoleVoter(env, cluster.id, PaxosNameOf(group_))).status();
+        }));
     console.out << fmt::format("Done. Start {}, and then run `tabletopd fsck`.\n",
                                is_local() ? "`tabletopd up`" : survivor.seat.machine + " before the other machines");
     return absl::OkStatus();

@@ -31,17 +31,18 @@ std::string PaxosNameOf(Job job) {
 absl::StatusOr<paxos::StoredState> InspectSeat(const Cluster& cluster, const Member& seat) {
   if (!HasFiles(cluster, seat)) return absl::NotFoundError("its directory is empty");
   paxos::StoredState state;
-  RETURN_IF_ERROR(deployment::RunOnDirectory(cluster.DirectoryOf(seat), [&](Env& env) -> Task<absl::Status> {
-    CO_ASSIGN_OR_RETURN(state, co_await paxos::Inspect(env, cluster.id, PaxosNameOf(seat.job)));
-    co_return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(deployment::RunOnDirectory(
+      cluster.DirectoryOf(seat), host::DiskAccess::kRead, [&](Env& env) -> Task<absl::Status> {
+        CO_ASSIGN_OR_RETURN(state, co_await paxos::Inspect(env, cluster.id, PaxosNameOf(seat.job)));
+        co_return absl::OkStatus();
+      }));
   return state;
 }
 
 absl::StatusOr<ReplicaTally> ScanChunkserver(const Cluster& cluster, const Member& chunkserver) {
   ReplicaTally tally;
   if (!HasFiles(cluster, chunkserver)) return tally;
-  RETURN_IF_ERROR(deployment::RunOnDirectory(cluster.DirectoryOf(chunkserver),
+  RETURN_IF_ERROR(deployment::RunOnDirectory(cluster.DirectoryOf(chunkserver), host::DiskAccess::kRead,
                                              [&](Env& env) { return ScanReplicas(env.disk(), tally); }));
   return tally;
 }

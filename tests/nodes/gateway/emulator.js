@@ -6,8 +6,12 @@ import { join } from "node:path";
 export const program = join(process.env.TABLETOP_BIN ?? "build/bin", "tabletop-emulator");
 
 /** Starts one, and waits until it listens. `log()` gives its standard error so far. */
-export async function startEmulator(...args) {
-  const child = spawn(program, ["-port", "0", ...args]);
+export const startEmulator = (...args) => attend(spawn(program, ["-port", "0", ...args]));
+
+export const startEmulatorWithDescriptors = (most) =>
+  attend(spawn("sh", ["-c", `ulimit -n ${most} && exec "$0" -port 0`, program]));
+
+async function attend(child) {
   process.on("exit", () => child.kill("SIGKILL"));
   const closed = once(child, "close");
   let log = "";

@@ -5,8 +5,8 @@ import { once } from "node:events";
 import http2 from "node:http2";
 import net from "node:net";
 import { after, afterEach, test } from "node:test";
-import { Api, bytes, encode, numbered, pathOf, put, refused } from "./api.js";
-import { startEmulator } from "./emulator.js";
+import { Api, Table, bytes, encode, numbered, pathOf, put, refused } from "./api.js";
+import { startEmulator, startEmulatorWithDescriptors } from "./emulator.js";
 
 const emulator = await startEmulator();
 const api = new Api(emulator.address);
@@ -18,8 +18,9 @@ afterEach(async (t) => {
   assert.deepEqual(await bystander.values(), [t.name]);
 });
 
-function connect(t) {
-  const session = http2.connect(`http://${emulator.address}`).on("error", () => {});
+function connect(t, options) {
+  const session = http2.connect(`http://${emulator.address}`, { maxSessionMemory: 4000, ...options });
+  session.on("error", () => {});
   t.after(() => session.destroy());
   return session;
 }
@@ -43,6 +44,12 @@ function begin(session, method, length, headers = {}) {
   return stream;
 }
 
+/** A whole call, whose client takes none of the answer, for its session has no window. */
+function stall(session, method, request) {
+  return begin(session, method, request.length).end(request);
+}
+const deaf = { settings: { initialWindowSize: 0 } };
+
 test("garbage on a connection closes it", async () => {
   const [host, port] = emulator.address.split(":");
   for (const start of ["", "GET / HTTP/1.1\r\n", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"]) {
@@ -65,6 +72,52 @@ test("a request past 256 MiB is refused", async (t) => {
   const piece = Buffer.alloc(1 << 20);
   for (let sent = 0; sent < 257; ++sent) if (!stream.write(piece)) await once(stream, "drain");
   assert.equal(await stream.end().status, 8);
+});
+
+test("a flood of unfinished requests is ended, and a slow one beside it is not", async (t) => {
+  const request = encode("MutateRow", { tableName: bystander.name, rowKey: bytes("r"), mutations: [put("slow")] });
+  const flooder = connect(t);
+  const part = Buffer.alloc(40 << 20);
+  const flood = numbered(17).map(() => begin(flooder, "MutateRow", 200 << 20).resume());
+  const slow = begin(connect(t), "MutateRow", request.length).resume();
+  for (const stream of flood) stream.write(part);
+  assert.equal(await flood.at(-1).status, 14);
+  assert.equal(await slow.end(request).status, 0);
+});
+
+test("writers that do not take their answers make way for others", async (t) => {
+  // Each takes about 45 MiB to serve, and fails in so many ways that its answer is several messages.
+  const entries = numbered(20_000).map(() => ({ rowKey: bytes(""), mutations: [put("v".repeat(2200))] }));
+  const request = encode("MutateRows", { tableName: bystander.name, entries });
+  const session = connect(t, deaf);
+  const stalled = numbered(3).map(() => stall(session, "MutateRows", request));
+  assert.equal(await Promise.race(stalled.map((stream) => stream.status)), 14);
+  await bystander.mutate("r", put("v".repeat(100_000)));
+});
+
+test("reads of a large cell take turns, and those that stall make way", async (t) => {
+  const table = await api.table();
+  await table.mutate("r", put("v".repeat(20 << 20)));
+  const request = encode("ReadRows", { tableName: table.name });
+  const session = connect(t, deaf);
+  const stalled = numbered(12).map(() => stall(session, "ReadRows", request));
+  const reading = table.values();
+  assert.equal(await Promise.race(stalled.map((stream) => stream.status)), 14);
+  assert.equal((await reading)[0].length, 20 << 20);
+  await table.admin("DeleteTable");
+});
+
+test("more connections than there are descriptors keep out no client, old or new", async (t) => {
+  const cramped = await startEmulatorWithDescriptors(128);
+  const [old, fresh] = [new Api(cramped.address), new Api(cramped.address)];
+  t.after(() => (old.close(), fresh.close(), cramped.stop()));
+  const table = await old.table();
+  const [host, port] = cramped.address.split(":");
+  const idle = numbered(300).map(() => net.connect(Number(port), host).on("error", () => {}).resume());
+  t.after(() => idle.forEach((socket) => socket.destroy()));
+  await Promise.all(idle.map((socket) => once(socket, "connect")));
+  await new Table(fresh, table.name).mutate("r", put("new"));
+  assert.deepEqual(await table.values(), ["new"]);
 });
 
 test("a request that never arrives ends at its deadline", async (t) => {

@@ -44,6 +44,10 @@ test("a malformed read is refused", async () => {
   }
   await refused(letters.keys({ authorizedViewName: `${letters.name}/authorizedViews/v` }), "UNIMPLEMENTED");
   await refused(new Table(api, `${instance}/tables/absent`).keys(), "NOT_FOUND");
+
+  const none = within({ startKeyOpen: "b", endKeyOpen: "b\0" });
+  await refused(new Table(api, `${instance}/tables/absent`).keys(none), "NOT_FOUND");
+  await refused(letters.keys({ ...none, filter: { valueRegexFilter: bytes("(") } }), "INVALID_ARGUMENT");
 });
 
 test("a reversed read needs its feature flag, and its limit keeps the highest keys", async () => {
@@ -105,6 +109,10 @@ test("even an empty table refuses a bad filter", async () => {
     await refused(table.values(filter), "INVALID_ARGUMENT");
   }
   await refused(table.values({ columnRangeFilter: { familyName: "absent" } }), "NOT_FOUND");
+  await refused(table.values({ familyNameRegexFilter: "no\\.such" }), "NOT_FOUND", /"no\.such"/);
+  for (const pattern of ["no.such", "no\\dsuch"]) {
+    assert.deepEqual(await table.values({ familyNameRegexFilter: pattern }), []);
+  }
 });
 
 test("two samples of rows differ", async () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, run, scratchDirectory } from "../support/cluster.js";
@@ -148,6 +148,17 @@ test("an operator's commands", async (t) => {
       assert.match(await succeed("backup", backups, "--keep", "1", ...at), /backup 2, .* 0B is new.\nRemoved 1 older/);
       assert.match(await succeed("backup", backups, "--list"), /^NUMBER.*\n2 .* p\.i\.t\n$/);
       await fail(2, /"p\.i\.t"/, "restore", backups, ...at);
+    });
+
+    await t.test("a directory that is only read, or is refused, keeps its mode", async () => {
+      const other = scratchDirectory();
+      writeFileSync(join(other, "thesis.txt"), "mine");
+      for (const directory of [other, backups]) chmodSync(directory, 0o755);
+      const before = [other, backups].map(fingerprint);
+      for (const words of [["backup", other, "--list"], ["backup", other, ...at], ["restore", other, ...at]])
+        await fail(2, /"thesis\.txt", which is no part of a backup/, ...words);
+      await succeed("backup", backups, "--verify");
+      assert.deepEqual([other, backups].map(fingerprint), before);
     });
 
     await t.test("a machine is added, and takes the seats and chunks of one that is removed", async () => {
