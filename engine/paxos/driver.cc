@@ -100,8 +100,9 @@ Task<> Driver::KeepSaving() {
       const bool whole = !store_.Extends(core_->log().snapshot());
       const absl::Status saved = co_await store_.Save(core_->BeginSave(env_.Now(), whole));
       if (whole) told_voter_ = false;
+      disk_full_ = absl::IsResourceExhausted(saved);
       if (saved.ok()) break;
-      absl::IsResourceExhausted(saved) ? Probe<"paxos.disk-full">(env_) : Probe<"paxos.save-failed">(env_);
+      disk_full_ ? Probe<"paxos.disk-full">(env_) : Probe<"paxos.save-failed">(env_);
     }
     core_->FinishSave(env_.Now());
     turn_due_.NotifyAll();

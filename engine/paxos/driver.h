@@ -21,6 +21,7 @@ class Driver {
 
   rpc::Endpoint& endpoint() const { return endpoint_; }
   Env& env() const { return env_; }
+  bool disk_full() const { return disk_full_; }
   bool leading() const { return term_ && core_->office() == term_ && core_->Serving(env_.Now()); }
   Ballot term() const { return term_; }
   const std::vector<Member>& voters() const { return core_->log().roster().voters; }
@@ -73,6 +74,7 @@ class Driver {
   Ballot told_candidacy_;
   Position told_acknowledged_;
   bool told_voter_ = false;
+  bool disk_full_ = false;
 
   Signal turn_due_;
   Signal save_due_;

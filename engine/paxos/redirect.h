@@ -22,7 +22,8 @@ struct FindLeader {
   };
   Duration hold{};
   Ballot after;
-  TT_FIELDS(hold, after);
+  bool diagnose = false;  // A replica that has no room to save its log then gives RESOURCE_EXHAUSTED instead.
+  TT_FIELDS(hold, after, diagnose);
 };
 
 absl::Status MakeRedirect(Address leader);

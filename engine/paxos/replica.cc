@@ -18,6 +18,7 @@ absl::Status CheckSeat(const Group& group, Seat seat) {
 }
 
 Task<absl::StatusOr<FindLeader::Reply>> AnswerWhenLeading(Driver& driver, FindLeader request) {
+  if (request.diagnose && driver.disk_full()) co_return absl::ResourceExhaustedError("its disk is full");
   const Time deadline = driver.env().Now() + std::min(request.hold, FindLeader::kLongestHold);
   while (!driver.leading() || driver.term() <= request.after) {
     if (!co_await driver.term_changed().Next(deadline)) co_return driver.Redirect();

@@ -27,6 +27,11 @@ CommitLog::CommitLog(Env& env, files::Client& files, const Settings& settings, c
   scope_.Spawn(WriteBatches());
 }
 
+absl::Status CommitLog::CheckRoom() const {
+  if (waiters_.empty() || !files_.short_of_room()) return absl::OkStatus();
+  return absl::ResourceExhaustedError("the disks are full; free some space, or add a machine");
+}
+
 Task<> CommitLog::Commit(const LogRecord& record, absl::FunctionRef<void()> apply) {
   payload_.assign(1, kLogRecordFormat);
   EncodeTo(payload_, record);
@@ -68,7 +73,7 @@ Task<> CommitLog::WriteBatches() {
 
 // A batch that failed may be in the log all the same, so it cannot be refused: it is written again, in a new segment.
 Task<> CommitLog::WriteDurably(const std::string& batch) {
-  const Time give_up = env_.Now() + settings_.log_stall_limit;
+  Time give_up = env_.Now() + settings_.log_stall_limit;
   for (Backoff backoff(env_, 1ms, 500ms);; co_await backoff.Pause()) {
     const absl::Status status = co_await Append(batch);
     if (status.ok()) co_return;
@@ -79,6 +84,8 @@ Task<> CommitLog::WriteDurably(const std::string& batch) {
       Probe<"tablet.found-itself-fenced">(env_);
       co_await env_.Exit("its log has been fenced");
     }
+    // No other server could write either, nor even claim these tablets, and here they can still be read.
+    if (files_.short_of_room()) give_up = env_.Now() + settings_.log_stall_limit;
     if (env_.Now() >= give_up) {
       Probe<"tablet.log-stalled">(env_);
       co_await env_.Exit(fmt::format("its log has stalled: {}", MessageOf(status)));

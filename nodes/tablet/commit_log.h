@@ -35,8 +35,11 @@ class CommitLog {
   client::LogPosition end() const { return end_; }
   Time rolled_at() const { return rolled_at_; }
 
-  // Makes the record durable, and then calls `apply`, in the order of the log. It cannot fail: if the log is fenced or
-  // stalls, the process exits, and what became of the record is for recovery to find.
+  // RESOURCE_EXHAUSTED while a batch is held up by full disks.
+  absl::Status CheckRoom() const;
+
+  // Makes the record durable, and then calls `apply`, in the order of the log. It cannot fail: it waits out full disks,
+  // and if the log is fenced or stalls otherwise, the process exits, and recovery finds what became of the record.
   Task<> Commit(const LogRecord& record, absl::FunctionRef<void()> apply);
 
   // Waits until no record is waiting, or until the deadline.

@@ -113,6 +113,8 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
   const RowChange& change = request.change;
   CO_RETURN_IF_ERROR(ValidateRowKey(change.row, max_key_size()));
   load_.Count(change.row);
+  // Before the row's lock, which an earlier copy of this request may hold until there is room.
+  CO_RETURN_IF_ERROR(context_.LogOf(table_).CheckRoom());
   while (state_ == State::kQuiescing || locked_rows_.contains(change.row)) co_await unlocked_.Next();
   CO_RETURN_IF_ERROR(CheckServing({change.row}));
   if (auto answer = completions_.Recall(request.id)) {

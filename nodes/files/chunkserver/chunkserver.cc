@@ -83,7 +83,7 @@ class Chunkserver {
       Probe<"files.append-to-earlier-run">(env_);
       co_return AppendResult{kFailed, self_.address};
     }
-    if (!store_.Claim(request.bytes.size(), request.priority)) co_return AppendResult{kFailed, self_.address};
+    if (!store_.Claim(request.bytes.size(), request.priority)) co_return AppendResult{kFull, self_.address};
     const std::shared_ptr<Replica> replica = store_.FindOrAddForWriter(request.chunk);
     if (!replica) co_return AppendResult{kFenced, self_.address};
 

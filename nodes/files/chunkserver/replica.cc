@@ -65,14 +65,15 @@ Task<AppendResult::Verdict> Replica::Append(ByteCount offset, std::string_view b
 
   const RecordPlace start = index_.end;
   const size_t runs_before = index_.runs.size();
-  if (!(co_await Write(EncodeRecords(chunk_, bytes, durable_, index_), start.position())).ok()) {
+  const absl::Status written = co_await Write(EncodeRecords(chunk_, bytes, durable_, index_), start.position());
+  if (!written.ok()) {
     // A later sync would succeed whether or not these bytes reached the disk, so there must never be one.
     Probe<"files.replica-frozen">(shelf_.env);
     writable_ = false;
     trusted_size_ = start.position();
     index_.end = start;
     index_.runs.resize(runs_before);
-    co_return kFailed;
+    co_return absl::IsResourceExhausted(written) ? kFull : kFailed;
   }
   durable_ = index_.end.offset;
   SetContents(index_.contents());

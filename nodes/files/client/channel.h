@@ -71,6 +71,7 @@ Task<absl::StatusOr<typename Request::Reply>> Channel::CallMaster(Request reques
       if (reply.ok()) See(reply->tick);
     }
     if (!MayPass(reply.status())) co_return reply;
+    if (MessageOf(reply.status()).starts_with(kDisksAreFull)) track_record_.NoteRoom(false);
     const bool timed_out = absl::IsDeadlineExceeded(reply.status());
     if (cause.ok() || !timed_out) cause = reply.status();
     if (env().Now() >= deadline) co_return GiveUp(cause);

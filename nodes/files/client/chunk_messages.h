@@ -40,7 +40,7 @@ struct DiskSpace {
 };
 
 struct AppendResult {
-  enum class Verdict { kSynced, kFenced, kFailed, kSilent };
+  enum class Verdict { kSynced, kFenced, kFailed, kSilent, kFull };
   Verdict verdict = Verdict::kSynced;
   Address culprit;
   TT_FIELDS(verdict, culprit);

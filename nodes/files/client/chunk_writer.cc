@@ -38,6 +38,7 @@ Task<AppendResult> ChunkWriter::Send(std::string_view piece, Duration timeout) {
     late_appends_ = 0;
   }
 
+  track_record.NoteRoom(result.verdict != kFull);
   if (result.verdict == kSynced) {
     lagging_ = !track_record.NoteAppend(piece.size(), channel_->env().Now() - start);
     length_ += piece.size();

@@ -28,6 +28,8 @@ Client::Client(rpc::Endpoint& endpoint, const std::vector<std::string>& masters,
 
 Client::~Client() = default;
 
+bool Client::short_of_room() const { return channel_->track_record().short_of_room(); }
+
 Task<absl::StatusOr<std::unique_ptr<Writer>>> Client::Create(std::string path, WriterId writer, Priority priority,
                                                              size_t replicas) {
   CO_ASSIGN_OR_RETURN(Outcome outcome,

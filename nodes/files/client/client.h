@@ -73,6 +73,9 @@ class Client {
   // or ever will be acknowledged. NOT_FOUND if there is no such file. After DATA_LOSS its writers are refused even so.
   Task<absl::StatusOr<ByteCount>> Seal(std::string path);
 
+  // Whether the latest attempt to store bytes, by any of this client's writers, met full disks.
+  bool short_of_room() const;
+
  private:
   friend class Operator;
   friend class Shadow;

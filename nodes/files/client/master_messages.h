@@ -13,6 +13,9 @@
 
 namespace tabletop::files {
 
+// How the master's refusal begins when too few chunkservers have room for a chunk.
+inline constexpr std::string_view kDisksAreFull = "the disks are full";
+
 // A StatusOr, as it is sent or stored.
 struct Packed {
   absl::StatusCode code = absl::StatusCode::kOk;

@@ -34,6 +34,10 @@ class TrackRecord {
   // Doubles par, in case every chunkserver is slow. Quick appends bring it down again.
   void RelaxPar() { brisk_latency_ = 2 * Par(0) / kLag; }
 
+  // Of each append, and each refusal of a chunk for want of room.
+  void NoteRoom(bool found) { short_of_room_ = !found; }
+  bool short_of_room() const { return short_of_room_; }
+
  private:
   struct Suspicion {
     Address server;
@@ -48,6 +52,7 @@ class TrackRecord {
   Env& env_;
   const Settings& settings_;
   std::vector<Suspicion> suspicions_;  // Oldest first.
+  bool short_of_room_ = false;
   Duration usual_latency_{};
   Duration brisk_latency_{};  // Of small appends that were within par.
   Duration read_latency_{};   // Beyond what their bytes account for,

@@ -57,9 +57,9 @@ absl::Status Allocator::TooFew(size_t candidates) const {
         fmt::format("only {} chunkservers answer, and a chunk needs {}", answering, kCopies));
   }
   return absl::ResourceExhaustedError(
-      fmt::format("the disks are full: {} of {} chunkservers have room, and a chunk needs {}; remove files, purge the "
+      fmt::format("{}: {} of {} chunkservers have room, and a chunk needs {}; remove files, purge the "
                   "trash or add chunkservers",
-                  candidates, answering, kCopies));
+                  kDisksAreFull, candidates, answering, kCopies));
 }
 
 }  // namespace tabletop::files

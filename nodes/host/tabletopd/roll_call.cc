@@ -11,8 +11,9 @@ Task<> CallOn(Connection& connection, Member member, Presence& presence) {
   const absl::StatusOr<Address> address = co_await connection.env.Resolve(connection.cluster.AddressOf(member));
   if (!address.ok()) co_return;
   presence.address = *address;
-  auto reply = co_await connection.endpoint.Call(*address, paxos::FindLeader{}, kPatience);
+  auto reply = co_await connection.endpoint.Call(*address, paxos::FindLeader{.diagnose = true}, kPatience);
   presence.answers = !absl::IsDeadlineExceeded(reply.status());
+  presence.full = absl::IsResourceExhausted(reply.status());
   if (reply.ok()) presence.office = *std::move(reply);
 }
 

@@ -13,6 +13,7 @@ namespace tabletop::tabletopd {
 struct Presence {
   Address address;  // None if its name does not resolve.
   bool answers = false;
+  bool full = false;                               // It has a seat, and no room for its log.
   std::optional<paxos::FindLeader::Reply> office;  // If it leads its group.
 };
 

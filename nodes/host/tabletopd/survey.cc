@@ -48,7 +48,10 @@ class Surveyor {
 
   void JudgeGroup(Job group) {
     const paxos::FindLeader::Reply* office = roll_.OfficeOf(group);
-    if (office == nullptr) {
+    const auto is_full = [&](const Member& seat) { return roll_.members.at(seat).full; };
+    if (office == nullptr && std::ranges::any_of(GroupOf(connection_.cluster, group), is_full)) {
+      Complain("{} has no leader; free some space on its full disks", TitleOf(group));
+    } else if (office == nullptr) {
       Complain("{} has no leader; start its replicas, or if most have lost their disks, see `tabletopd recover`",
                TitleOf(group));
     } else if (const int64_t present = roll_.VotersPresent(group); present < std::ssize(office->voters)) {
@@ -118,6 +121,7 @@ class Surveyor {
       const auto known = tablets_by_server_.find(presence.address);
       known == tablets_by_server_.end() ? void(process.state = "joining") : void(process.tablets = known->second);
     }
+    if (presence.full) process.state = "full";
     if (!presence.answers) process.state = "down";
     if (process.state == "down" || process.state == "joining" || process.state == "full") {
       Complain("{} is {}", member.Name(), process.state);
