@@ -74,6 +74,10 @@ class BackupCommand : public ShelfCommand {
     CO_ASSIGN_OR_RETURN(const std::vector<backup::Summary> summaries, co_await backup::List(disk));
     std::vector<std::vector<std::string>> rows = {{"NUMBER", "TAKEN", "SIZE", "NEW", "TABLES"}};
     for (const backup::Summary& summary : summaries) {
+      if (summary.damaged) {
+        rows.push_back({std::to_string(summary.number), "damaged", "", "", ""});
+        continue;
+      }
       std::vector<std::string> names(summary.tables.size());
       std::ranges::transform(summary.tables, names.begin(), Shown);
       rows.push_back({std::to_string(summary.number), Dated(summary.taken), Sized(summary.size), Sized(summary.copied),
