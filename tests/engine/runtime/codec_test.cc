@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <protozero/buffer_string.hpp>
 #include <set>
 
 #include "engine/runtime/describe.h"
