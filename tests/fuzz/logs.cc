@@ -34,7 +34,12 @@ std::string FrameCommitLog(const Parts& parts) {
 }
 
 Parts SampleCommitLog(Random& random) {
-  return {'\1' + EncodedSample<tablet::LogRecord>(random), '\1' + EncodedSample<tablet::LogRecord>(random)};
+  Parts records;
+  while (records.size() < 2) {
+    std::string record = '\1' + EncodedSample<tablet::LogRecord>(random);
+    if (tablet::DecodeLogRecord(record).ok()) records.push_back(std::move(record));
+  }
+  return records;
 }
 
 bool ReadPaxosLog(std::string bytes) {
