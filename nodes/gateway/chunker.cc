@@ -51,7 +51,8 @@ absl::StatusOr<std::string> Chunker::NextResponse() {
         .add_bool(Chunk::kResetRowFieldNumber, true);
   }
   while (!drained() && bytes.size() < kFullResponse) {
-    if (byte_ == 0 && (sent_.size += rows_[row_].cells[cell_].Size()) > kMaxRowSize) {
+    if (byte_ == 0) sent_.size += rows_[row_].cells[cell_].Size();
+    if (sent_.size > kMaxRowSize) {
       return absl::FailedPreconditionError(fmt::format("row {} passes the limit of {}; read it in parts, with filters",
                                                        Cite(rows_[row_].key), FormatBytes(kMaxRowSize)));
     }

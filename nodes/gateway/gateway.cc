@@ -95,7 +95,7 @@ absl::StatusOr<client::Client*> Gateway::Admit(const Call& call) {
 
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view header = call.Header("authorization");
-  if (!absl::StartsWithIgnoreCase({header.data(), header.size()}, kScheme.data())) {
+  if (!absl::StartsWithIgnoreCase({header.data(), header.size()}, {kScheme.data(), kScheme.size()})) {
     return absl::UnauthenticatedError("the call has no token; send one as \"authorization: Bearer TOKEN\"");
   }
   const std::optional<std::string> principal = options_.authenticate(header.substr(kScheme.size()));

@@ -40,13 +40,14 @@ rpc::MethodId Declare(std::string_view label) {
 #define TT_DATA "/google.bigtable.v2.Bigtable/"
 #define TT_TABLES "/google.bigtable.admin.v2.BigtableTableAdmin/"
 #define TT_INSTANCES "/google.bigtable.admin.v2.BigtableInstanceAdmin/"
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the literals are joined.
+// NOLINTBEGIN(bugprone-macro-parentheses): the literals are joined.
 #define TT_METHOD(service, Name)                                                            \
   {                                                                                         \
     service #Name, {                                                                        \
       Declare("cloud." #Name), [](const Context& context) { return Invoke(Name, context); } \
     }                                                                                       \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 const std::map<std::string_view, Method> kMethods = {
     TT_METHOD(TT_DATA, ReadRows),

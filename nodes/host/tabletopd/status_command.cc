@@ -33,7 +33,7 @@ class StatusCommand : public ClusterCommand {
   absl::Status Run(const Console& console) override {
     ASSIGN_OR_RETURN(const Cluster cluster, Load());
     Survey survey{.cluster = deployment::FormatId(cluster.id)};
-    const absl::Status status = Connect([&](Connection& connection) -> Task<absl::Status> {
+    absl::Status status = Connect([&](Connection& connection) -> Task<absl::Status> {
       survey = co_await Survey::Take(connection);
       co_return survey.healthy ? absl::OkStatus() : absl::AbortedError("");
     });
