@@ -127,8 +127,7 @@ Output Interpreter::Dispatch(Words words) {
   words.front() = command.usage.name;
   const Words arguments(words.begin() + 1, words.end());
   RETURN_IF_ERROR(command.usage.Check(arguments));
-  ASSIGN_OR_RETURN(const std::string output,
-                   command.run == nullptr ? TakeStep(words) : command.run(context_, arguments));
+  ASSIGN_OR_RETURN(std::string output, command.run == nullptr ? TakeStep(words) : command.run(context_, arguments));
   if (command.usage.name != "expect") context_.last_output = output;
   return output;
 }

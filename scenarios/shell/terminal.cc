@@ -52,7 +52,7 @@ class LineEditor {
     Words& matches = current_->matches_ = current_->interpreter_.Complete(before);
     std::erase_if(matches, [word](const std::string& match) { return !match.starts_with(word); });
     const bool goes_on = matches.size() == 1 && (matches[0].ends_with('=') || matches[0].ends_with(':'));
-    rl_completion_append_character = goes_on ? '\0' : ' ';
+    rl_completion_append_character = goes_on ? 0 : int{' '};
     return rl_completion_matches(word, [](const char* /*word*/, int index) -> char* {
       return index < std::ssize(current_->matches_) ? strdup(current_->matches_[index].c_str()) : nullptr;
     });

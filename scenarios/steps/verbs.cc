@@ -35,8 +35,7 @@ struct Place {
 
   // Notes the cell that a put or increment writes. It names a column only if it has four arguments.
   absl::StatusOr<Column> Claim(const Words& arguments, Table::Holds holds) const {
-    ASSIGN_OR_RETURN(const Column column,
-                     arguments.size() == 4 ? table->ReadColumn(arguments[2]) : table->usual_column());
+    ASSIGN_OR_RETURN(Column column, arguments.size() == 4 ? table->ReadColumn(arguments[2]) : table->usual_column());
     if (table->rows[row].emplace(column, holds).first->second == holds) return column;
     return Mistake("a cell is for put or for increment, and {} of this row is taken; use another column",
                    column.Name());

@@ -31,8 +31,9 @@ absl::StatusOr<char> TakeEscape(std::string_view& rest) {
     if (const size_t known = kEscapeLetters.find(letter); known != std::string_view::npos) return kEscapedBytes[known];
     if (absl::ascii_ispunct(letter) || letter == ' ') return letter;
     uint8_t byte = 0;
-    if (letter == 'x' && rest.size() >= 2 &&
-        std::from_chars(rest.data(), rest.data() + 2, byte, 16).ptr == rest.data() + 2) {
+    const std::string digits(rest.substr(0, 2));
+    if (letter == 'x' &&
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() == 2) {
       rest.remove_prefix(2);
       return static_cast<char>(byte);
     }

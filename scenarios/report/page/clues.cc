@@ -28,7 +28,8 @@ std::string Unquote(const std::string& quoted) {
   std::string bytes;
   for (size_t at = 1; at + 1 < quoted.size(); ++at) {
     const bool escaped = quoted[at] == '\\';
-    if (escaped && quoted[++at] == 'u' && at + 5 < quoted.size()) {
+    if (escaped) ++at;
+    if (escaped && quoted[at] == 'u' && at + 5 < quoted.size()) {
       bytes += absl::HexStringToBytes(quoted.substr(at + 3, 2));
       at += 4;
     } else {

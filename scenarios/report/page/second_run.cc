@@ -44,7 +44,8 @@ class Register {
     const auto [place, is_new] = places_.try_emplace(follower.id(), operations_.size());
     if (is_new) {
       for (Message& message : operations_.emplace_back(follower.Tell()).messages) {
-        if ((spent_ += message.fields.size()) > kFieldsBudget) message.fields = "{}";
+        spent_ += message.fields.size();
+        if (spent_ > kFieldsBudget) message.fields = "{}";
       }
     }
     operations_[place->second].reasons.push_back(reason);

@@ -19,7 +19,7 @@ void Wiretap::ForEach(Time now, const Visit& visit) {
 }
 
 std::shared_ptr<Follower> Wiretap::Follow(const history::Operation& begun) {
-  const std::shared_ptr<Follower> latest = followers_.empty() ? nullptr : followers_.back().lock();
+  std::shared_ptr<Follower> latest = followers_.empty() ? nullptr : followers_.back().lock();
   if (latest != nullptr && latest->id() == OperationId::Of(begun)) return latest;
   const auto table = tables_.find(runner::RowName::Parse(begun.row).table);
   const sim::Process* client = ProcessOf(begun.client);

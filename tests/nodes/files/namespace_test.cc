@@ -171,7 +171,7 @@ TEST(Snapshots, ATreeIsCopiedAsOfOneInstantWhileItIsWritten) {
     EXPECT_GE(files[1].size, acknowledged);
     EXPECT_LE(files[0].size - files[1].size, 1);
   }
-  stop = true;
+  stop = true;  // NOLINT(clang-analyzer-deadcode.DeadStores): the coroutine reads it.
   bed.simulator().RunFor(1s);
   EXPECT_GT(second->size(), 20);
 }
