@@ -31,8 +31,8 @@ Task<absl::StatusOr<MountedDisk>> Mount(Channel& channel) {
     // An answer shows that the cluster's id is right, so a misconfigured start cannot claim the disk for another.
     CO_RETURN_IF_ERROR((co_await channel.CallMaster(ReadTick{}, channel.Deadline())).status());
     id = {channel.env().random().Next() | 1};
+    channel.env().Emit(DiskAdmitted{id});  // First, since a creation that fails may still have made the file.
     CO_RETURN_IF_ERROR((co_await disk.Create(IdentityName(cluster, id))).status());
-    channel.env().Emit(DiskAdmitted{id});
   }
   CO_RETURN_IF_ERROR(co_await disk.SyncDirectory());  // After a crash, a name may be in the page cache alone.
   CO_ASSIGN_OR_RETURN(const Disk::Space space, co_await disk.Measure());
