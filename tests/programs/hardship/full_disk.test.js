@@ -44,11 +44,13 @@ class SmallCluster {
     return cluster;
   }
 
-  /** Takes all of the disk but that many bytes. */
-  leaveFree(bytes) {
-    const { bavail, bsize } = statfsSync(this.#disk);
-    spawnSync("dd", ["if=/dev/zero", `of=${this.#ballast}`, "bs=1M", "iflag=count_bytes", `count=${bavail * bsize - bytes}`]);
-    assert(statfsSync(this.#disk).bavail * bsize < bytes + MiB);
+  /** Takes all of the disk but that many bytes, and again if the cluster has freed some meanwhile. */
+  leaveFree(bytes, tries = TRIES) {
+    assert(tries > 0, "the disk would not fill");
+    const excess = () => statfsSync(this.#disk).bavail * statfsSync(this.#disk).bsize - bytes;
+    const appending = ["bs=1M", "iflag=count_bytes", "oflag=append", "conv=notrunc"];
+    spawnSync("dd", ["if=/dev/zero", `of=${this.#ballast}`, ...appending, `count=${excess()}`]);
+    if (excess() >= MiB) this.leaveFree(bytes, tries - 1);
   }
 
   /** Writes a new row of that size, and gives the error, if any. */
