@@ -22,10 +22,13 @@ bool Drive::Reserve(ByteCount bytes) {
 
 Time Drive::Enqueue(DiskCall::Kind kind, ByteCount bytes, Time now) {
   const bool sync = kind == DiskCall::Kind::kSync || kind == DiskCall::Kind::kSyncDirectory;
-  if (!sync && kind != DiskCall::Kind::kRead) return now + hardware_.Jittered(hardware_.page_cache_latency, random_);
+  const bool read = kind == DiskCall::Kind::kRead;
+  const bool cached = read ? hardware_.page_cache_hits > 0 && random_.Chance(hardware_.page_cache_hits) : !sync;
+  if (cached) return now + hardware_.Jittered(hardware_.page_cache_latency, random_);
 
   const auto slowed = [this](Duration time) { return Scale(time, std::min(slowdown_, Seconds(24h) / Seconds(time))); };
-  const Duration work = hardware_.disk_seek_time + TransferTime(bytes, hardware_.disk_bandwidth);
+  const Duration seek = sync && hardware_.disk_write_cache ? 0s : hardware_.disk_seek_time;
+  const Duration work = seek + TransferTime(bytes, hardware_.disk_bandwidth);
   const Duration latency =
       hardware_.Jittered(sync ? hardware_.disk_sync_latency : hardware_.disk_read_latency, random_);
   busy_until_ = std::min(std::max(busy_until_, now) + slowed(work / hardware_.disks_per_machine + 1ns), now + kForever);

@@ -55,7 +55,8 @@ void Incarnation::Send(Address to, std::string message) {
 
 Task<> Incarnation::Offload(ByteCount bytes, std::function<void()> work) {
   const Hardware& hardware = simulator_.hardware();
-  co_await Sleep(hardware.Jittered(kHandOffTime + TransferTime(bytes, hardware.offload_bandwidth), delays_));
+  const Duration cost = hardware.Jittered(kHandOffTime + TransferTime(bytes, hardware.offload_bandwidth), delays_);
+  co_await Sleep(process_.machine().processor().Enqueue(cost, simulator_.Now()) - simulator_.Now());
   work();
 }
 

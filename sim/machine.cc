@@ -15,7 +15,8 @@ Machine::Machine(Simulator& simulator, Kind kind, std::string name, Location loc
       kind_(kind),
       location_(location),
       name_(std::move(name)),
-      drive_(simulator.hardware(), Random(simulator.seed(), "disk/" + name_)) {
+      drive_(simulator.hardware(), Random(simulator.seed(), "disk/" + name_)),
+      processor_(simulator.hardware()) {
   if (kind != Kind::kDirector) {
     clock_ = Clock(Random(simulator.seed(), "clock/" + name_), simulator.hardware().clock_error);
   }

@@ -8,6 +8,7 @@
 #include "sim/clock.h"
 #include "sim/drive.h"
 #include "sim/process.h"
+#include "sim/processor.h"
 #include "sim/topology.h"
 
 namespace tabletop::sim {
@@ -41,6 +42,7 @@ class Machine {
   Drive& drive() { return drive_; }
   const Drive& drive() const { return drive_; }
   Port& port() { return port_; }
+  Processor& processor() { return processor_; }
 
   const std::vector<std::unique_ptr<Process>>& processes() const { return processes_; }
   // Null if there is none.
@@ -77,6 +79,7 @@ class Machine {
   int name_outages_ = 0;
   std::string name_;
   Drive drive_;
+  Processor processor_;
   std::vector<std::unique_ptr<Process>> processes_;
 };
 

@@ -34,11 +34,33 @@ Time Network::Arrival(Process& from, Process& to, ByteCount size) {
   // A link's stream is indexed by time. It needs no state, and no other link's traffic disturbs it.
   Random link(Mix(Mix(seed_ + from.address().value, to.address().value), now.time_since_epoch().count()));
   const Duration latency = hardware_.Jittered(LatencyBetween(from.machine(), to.machine(), hardware_), link);
-  if (&from.machine() == &to.machine()) return now + latency;
+  const Time passed = has_shared_parts_ ? PassSharedParts(from.machine(), to.machine(), size) : now;
+  if (&from.machine() == &to.machine()) return passed + latency;
 
   const Duration transfer = TransferTime(size, hardware_.link_bandwidth);
   const auto occupy = [&](Time& busy_until) { return busy_until = std::max(busy_until, now) + transfer; };
-  return std::max(occupy(from.machine().port().sending_until), occupy(to.machine().port().receiving_until)) + latency;
+  const Time carried =
+      std::max(occupy(from.machine().port().sending_until), occupy(to.machine().port().receiving_until));
+  return std::max(passed, carried) + latency;
+}
+
+// When the cores at either end, and the uplinks between them, have all done with a message. They work on it side by
+// side, as its packets flow through. The machines that are in no rack share one switch.
+Time Network::PassSharedParts(Machine& from, Machine& to, ByteCount size) {
+  const Time now = scheduler_.now();
+  Time passed = now;
+  if (hardware_.cores > 0) {
+    const Duration work = hardware_.message_cpu_time + TransferTime(size, hardware_.message_bandwidth);
+    for (Machine* end : {&from, &to}) passed = std::max(passed, end->processor().Enqueue(work, now));
+  }
+  if (hardware_.uplink_bandwidth > 0 && from.location().rack != to.location().rack) {
+    const auto cross = [&](std::vector<Time>& links, size_t rack) {
+      if (rack >= links.size()) links.resize(rack + 1);
+      return links[rack] = std::max(links[rack], now) + TransferTime(size, hardware_.uplink_bandwidth);
+    };
+    passed = std::max({passed, cross(uplinks_, from.location().rack), cross(downlinks_, to.location().rack)});
+  }
+  return passed;
 }
 
 void Network::Post(Time arrival, const Process& from, Process& to, std::string bytes) {

@@ -10,6 +10,7 @@
 
 namespace tabletop::sim {
 
+class Machine;
 class Process;
 
 // A message as it leaves its sender, for filters to change.
@@ -43,11 +44,15 @@ class Network {
   };
 
   Time Arrival(Process& from, Process& to, ByteCount size);
+  Time PassSharedParts(Machine& from, Machine& to, ByteCount size);
   void Post(Time arrival, const Process& from, Process& to, std::string bytes);
 
   uint64_t seed_;
   const Hardware& hardware_;
   Scheduler& scheduler_;
+  bool has_shared_parts_ = hardware_.cores > 0 || hardware_.uplink_bandwidth > 0;
+  std::vector<Time> uplinks_;    // By rack: when each has finished with the messages so far.
+  std::vector<Time> downlinks_;  // The same, in the other direction.
   Filters<Transit> filters_;
   std::deque<Parcel> parcels_;
   std::vector<Parcel*> idle_parcels_;
