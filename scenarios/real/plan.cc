@@ -39,6 +39,7 @@ absl::Status CheckFeasible(const spec::Scenario& scenario) {
   if (!scenario.nudges.empty()) obstacles.insert("nudges");
   if (!scenario.steps.empty()) obstacles.insert("steps");
   if (!scenario.cluster.has_tables()) obstacles.insert("a cluster without tables");
+  if (scenario.cluster.tablet_servers > 0) obstacles.insert("a set number of tablet servers");
   if (scenario.cluster.machines() > kMaxMachines) obstacles.insert(fmt::format("over {} machines", kMaxMachines));
   if (obstacles.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format(

@@ -90,6 +90,14 @@ std::string TellService(const runner::Result& result) {
                                         Rounded(result.p50), Rounded(result.p99), Rounded(result.max_latency)));
 }
 
+// Only where the hardware has limits that make it a measurement.
+std::string TellSpeed(const spec::Scenario& scenario, const runner::Result& result) {
+  if (result.real || scenario.cluster.hardware.cores == 0) return "";
+  const Duration repair = Scale(1s, result.Measure("repair_time"));
+  return Section("Speed", fmt::format("{:.1f} operations a second{}", result.Measure("throughput"),
+                                      repair > 0s ? "; repair took " + Rounded(repair) : ""));
+}
+
 std::string TellCounters(const runner::Result& result) {
   std::vector<std::string> counts;
   for (const spec::Figure& counter : spec::Counters()) {
@@ -122,9 +130,9 @@ std::string Story(const spec::Scenario& scenario, const runner::Result& result, 
       result.real ? fmt::format("on real processes, for {}; no two such runs are alike", Rounded(result.simulated))
                   : fmt::format("digest {:016x}; {} simulated, {}", result.digest, Rounded(result.simulated),
                                 Counted(result.messages, "message"));
-  return fmt::format("{}\n{}{}{}{}\n{:<10}seed {}, {}\nReplay    {}\n", TellSetUp(scenario, result),
-                     TellTimeline(result), TellService(result), TellCounters(result), TellChecks(result),
-                     result.passed() ? "PASS" : "FAIL", result.seed, extent, Printable(replay));
+  return fmt::format("{}\n{}{}{}{}{}\n{:<10}seed {}, {}\nReplay    {}\n", TellSetUp(scenario, result),
+                     TellTimeline(result), TellService(result), TellSpeed(scenario, result), TellCounters(result),
+                     TellChecks(result), result.passed() ? "PASS" : "FAIL", result.seed, extent, Printable(replay));
 }
 
 }  // namespace tabletop::report

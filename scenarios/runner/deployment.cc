@@ -69,7 +69,7 @@ void Deploy(sim::Simulator& simulator, const spec::Seats& seats, const roles::Cl
 
   for (sim::MachineIndex machine = 0; machine < simulator.topology().machines(); ++machine) {
     if (!seats.file_master.empty()) add(machine, roles::Role::kChunkserver, 0);
-    if (!seats.master.empty()) add(machine, roles::Role::kTabletServer, 0);
+    if (seats.serves_tablets[machine]) add(machine, roles::Role::kTabletServer, 0);
   }
   fill(Together(seats.lock, seats.lock_spares), roles::Role::kLock);
   fill(Together(seats.file_master, seats.file_master_spares), roles::Role::kFileMaster);

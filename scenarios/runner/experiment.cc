@@ -12,6 +12,7 @@
 #include "scenarios/runner/deployment.h"
 #include "scenarios/runner/expectations.h"
 #include "scenarios/runner/occupancy.h"
+#include "scenarios/runner/rate_meter.h"
 #include "scenarios/runner/step_report.h"
 #include "scenarios/runner/trace.h"
 #include "scenarios/runner/write_meter.h"
@@ -43,14 +44,15 @@ struct Witnesses {
     for (sim::Observer* observer : observers()) simulator.RemoveObserver(*observer);
   }
 
-  std::vector<sim::Observer*> observers() { return {&chronicle, &occupancy, &writes}; }
-  std::vector<history::Sink*> sinks() { return {&panel, &occupancy, &writes}; }
+  std::vector<sim::Observer*> observers() { return {&chronicle, &occupancy, &writes, &rates}; }
+  std::vector<history::Sink*> sinks() { return {&panel, &occupancy, &writes, &rates}; }
 
   sim::Simulator& simulator;
   checks::Panel panel;
   Chronicle chronicle{simulator};
   Occupancy occupancy;
   WriteMeter writes;
+  RateMeter rates;
 };
 
 std::vector<Verdict> ToVerdicts(const std::vector<checks::Result>& results) {
@@ -151,6 +153,7 @@ void Experiment::Stages::Open() {
     witnesses_->chronicle.Open();
     witnesses_->occupancy.CountLoadFrom(origin_ + scenario_.duration - scenario_.duration / 10);
     witnesses_->writes.MeasureFrom(origin_ + scenario_.expect.writes_from);
+    witnesses_->rates.Open(origin_, scenario_.duration);
     witnesses_->panel.ClusterServes();
   }
   load_->Start();
@@ -255,6 +258,7 @@ void Experiment::Stages::Measure(Result& result) const {
   result.beyond_budget = injector_.beyond_budget();
   result.budget_breach = injector_.budget_excess();
   witnesses_->chronicle.WriteTo(result);
+  witnesses_->rates.WriteTo(result.gauges);
   result.write_p99 = witnesses_->writes.p99();
   result.write_slowdown = witnesses_->writes.slowdown();
   result.vacancy = witnesses_->occupancy.longest_vacancy();

@@ -40,6 +40,7 @@ absl::Status MakeUpCluster(spec::Scenario& scenario, Random random) {
   std::optional<spec::Problem> problem;
   for (int draw = 0; draw < kMaxClusterDraws; ++draw) {
     spec::Cluster& cluster = scenario.cluster = RandomCluster(random, uneven);
+    if (scenario.pinned.contains("cluster.hardware")) cluster.hardware = given.hardware;
     KeepPinned(scenario, "cluster", given.List(), cluster.List());
     if (!given.racks.empty()) cluster.racks = given.racks;
     cluster.seats = given.seats;

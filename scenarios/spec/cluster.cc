@@ -40,7 +40,9 @@ std::vector<Setting> Cluster::List() {
                                {"racks_per_pdu", Bounded{&racks_per_pdu, 1, kMaxMachines}},
                                {"machines_per_rack", Bounded{&machines_per_rack, 1, kMaxMachines}},
                                {"services", Choice{&services, {"all", "lock", "files", "lock-and-files"}}},
-                               {"spares", Bounded{&spares, 0, kMaxSeats}}};
+                               {"spares", Bounded{&spares, 0, kMaxSeats}},
+                               {"tablet_servers", Bounded{&tablet_servers, 0, kMaxMachines}},
+                               {"hardware", Choice{&profile, sim::ProfileNames()}}};
   for (Setting& key : hardware.List()) keys.push_back(std::move(key));
   return keys;
 }
@@ -70,6 +72,12 @@ Seats Cluster::Place() const {
   if (!has_tables()) placed.master.clear();
   placed.lock_spares = PlaceSpares(layout, placed.lock, spares, busy);
   placed.file_master_spares = PlaceSpares(layout, placed.file_master, spares, busy);
+  // Each is in the middle of its share of the machines. As many clients that are spread start those shares.
+  const int64_t servers = tablet_servers > 0 ? tablet_servers : machines();
+  placed.serves_tablets.resize(machines());
+  for (int64_t server = 0; server < servers && has_tables(); ++server) {
+    placed.serves_tablets[(2 * server + 1) * machines() / (2 * servers)] = true;
+  }
   return placed;
 }
 

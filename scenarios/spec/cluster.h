@@ -8,6 +8,7 @@
 #include "engine/runtime/setting.h"
 #include "faults/services.h"
 #include "sim/hardware.h"
+#include "sim/profiles.h"
 #include "sim/topology.h"
 
 namespace tabletop::spec {
@@ -23,6 +24,8 @@ struct Seats {
   // Replicas that have no vote until a voter is lost. Only Cluster::Place gives any.
   std::vector<sim::MachineIndex> lock_spares;
   std::vector<sim::MachineIndex> file_master_spares;
+  // Whether each machine runs a tablet server. Likewise.
+  std::vector<bool> serves_tablets;
 };
 
 // A key of [cluster] that says where a role runs.
@@ -46,11 +49,15 @@ struct Cluster {
   std::vector<std::vector<uint32_t>> racks;
   // A role with no machines listed is spread over the failure domains.
   Seats seats;
+  // The key `hardware`: the name of what `hardware` was before single keys changed it.
+  std::string profile{sim::kPlainProfile};
   sim::Hardware hardware;
   // "all", or what runs without tables: "lock", "files" or "lock-and-files".
   std::string services = "all";
   // How many spare replicas each Paxos group has, so far as there are machines for them.
   int64_t spares = 3;
+  // How many of the machines run a tablet server; zero for all.
+  int64_t tablet_servers = 0;
 
   // The keys that are not lists.
   std::vector<Setting> List();

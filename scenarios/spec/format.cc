@@ -64,7 +64,7 @@ std::string FormatHead(Scenario& scenario) {
 
 std::string FormatCluster(Scenario& scenario) {
   Cluster& cluster = scenario.cluster;
-  Cluster defaults;
+  Cluster defaults{.hardware = sim::ProfileNamed(cluster.profile)};
   std::string lines;
   if (!cluster.racks.empty()) {
     lines = Line("racks", fmt::format("{}", cluster.racks));

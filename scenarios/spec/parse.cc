@@ -47,6 +47,10 @@ absl::Status ReadCluster(const Node& table, Scenario& scenario) {
   const std::vector<Setting> keys = cluster.List();
   Names lists = {"racks"};
   for (const SeatKey& role : kSeatKeys) lists.push_back(role.name);
+  if (const Node* profile = table.Find("hardware")) {  // First, since single keys override it wherever they stand.
+    RETURN_IF_ERROR(ReadKey(*profile, "in [cluster]", keys));
+    cluster.hardware = sim::ProfileNamed(cluster.profile);
+  }
 
   for (const Node& node : table.children) {
     const SeatKey* role = std::ranges::find(kSeatKeys, node.key, &SeatKey::name);

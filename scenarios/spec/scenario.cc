@@ -50,6 +50,10 @@ std::optional<Problem> ReviewCluster(const Scenario& scenario) {
   if (cluster.machines() > kMaxMachines) {
     return Blame("cluster", "the cluster has {} machines; the limit is {}", cluster.machines(), kMaxMachines);
   }
+  if (cluster.tablet_servers > cluster.machines()) {
+    return Blame("cluster.tablet_servers", "{} tablet servers need as many machines, and the cluster has {}",
+                 cluster.tablet_servers, cluster.machines());
+  }
   for (const SeatKey& role : kSeatKeys) {
     if (auto problem = ReviewSeats(cluster, role)) return problem;
   }

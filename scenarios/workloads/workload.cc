@@ -9,6 +9,7 @@
 
 #include "engine/runtime/describe.h"
 #include "nodes/client/admin.h"
+#include "scenarios/workloads/benchmark.h"
 #include "scenarios/workloads/cell.h"
 #include "scenarios/workloads/groups.h"
 #include "scenarios/workloads/label.h"
@@ -119,7 +120,9 @@ std::unique_ptr<Workload> Workload::Clone() {
 
 absl::StatusOr<std::unique_ptr<Workload>> Make(std::string_view kind) {
   std::vector<std::string_view> names;
-  for (const Kind& known : Kinds()) {
+  std::vector<Kind> kinds = Kinds();
+  std::ranges::copy(BenchmarkKinds(), std::back_inserter(kinds));
+  for (const Kind& known : kinds) {
     names.push_back(known.name);
     if (known.name != kind) continue;
     std::unique_ptr<Workload> workload = known.make();
