@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <queue>
 #include <vector>
 
 #include "engine/runtime/check.h"
-#include "engine/runtime/units.h"
+#include "engine/runtime/loop.h"
 
 namespace tabletop::sim {
 
@@ -20,13 +21,15 @@ class Scheduler {
     ~Job() = default;
   };
 
+  Scheduler();
+
   Time now() const { return now_; }
-  Time next_due() const { return queue_.empty() ? kNever : queue_.top().due; }
+  Time next_due() const { return std::min(soon_.top().due, later_.top().due); }
 
   // Jobs due at the same time run in the order that they were added. There is no cancelling.
   void Add(Time due, Job& job) {
     TT_CHECK(due >= now_);
-    queue_.push({due, added_++, &job});
+    (due - now_ < kSoon ? soon_ : later_).push({due, added_++, &job});
   }
 
   // Runs the next job if it is due by `limit`. Otherwise moves time on to `limit`, and gives false.
@@ -38,12 +41,18 @@ class Scheduler {
     uint64_t order;
     Job* job;
 
-    bool operator>(const Entry& other) const { return due != other.due ? due > other.due : order > other.order; }
+    bool operator>(const Entry& other) const { return RankOf(due, order) > RankOf(other.due, other.order); }
   };
+  using Queue = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
+
+  static constexpr Duration kSoon = 20ms;
 
   Time now_;
   uint64_t added_ = 0;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue_;
+  // Most jobs are messages and disk calls, which are few at any time. They need not climb past every process's alarm.
+  // Each queue ends in an entry that is never due.
+  Queue soon_;
+  Queue later_;
 };
 
 }  // namespace tabletop::sim

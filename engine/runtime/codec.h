@@ -187,7 +187,9 @@ void GetFields(protozero::pbf_reader in, T& value, Budget& budget) {
     [[maybe_unused]] uint32_t number = 0;
     if (!((in.tag() == ++number && (Get(in, field, budget), true)) || ...)) in.skip();
   };
-  while (in.next()) {
+  while (true) {
+    [[clang::always_inline]] if (!in.next())
+      return;
     if constexpr (fields::Variant<T>) {
       const bool known = [&]<size_t... Index>(std::index_sequence<Index...>) {
         return ((in.tag() == Index + 1 && (Get(in, value.template emplace<Index>(), budget), true)) || ...);

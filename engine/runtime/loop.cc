@@ -51,7 +51,7 @@ void Loop::Settle(Timer timer, uint32_t hole) {
   };
   for (; hole > 0 && timer.Before(timers_[(hole - 1) / 2]); hole = (hole - 1) / 2) fill(timers_[(hole - 1) / 2]);
   for (uint32_t child = 2 * hole + 1; child < timers_.size(); hole = child, child = 2 * hole + 1) {
-    if (child + 1 < timers_.size() && timers_[child + 1].Before(timers_[child])) ++child;
+    if (child + 1 < timers_.size()) child += timers_[child + 1].Before(timers_[child]) ? 1 : 0;
     if (!timers_[child].Before(timer)) break;
     fill(timers_[child]);
   }

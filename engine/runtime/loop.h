@@ -11,6 +11,11 @@ namespace tabletop {
 
 class Loop;
 
+// Orders by time and then by `order`, in one comparison that needs no branch.
+constexpr __int128_t RankOf(Time time, uint64_t order) {
+  return static_cast<__int128_t>(time.time_since_epoch().count()) << 64 | order;
+}
+
 // One suspension of a coroutine, until it is woken or its deadline passes. Awaiting it gives true if it was woken.
 class [[nodiscard]] Wait : public Link {
  public:
@@ -67,9 +72,7 @@ class Loop {
     uint64_t order;  // Equal deadlines fire in the order that they were set.
     Wait* wait;
 
-    bool Before(const Timer& other) const {
-      return deadline != other.deadline ? deadline < other.deadline : order < other.order;
-    }
+    bool Before(const Timer& other) const { return RankOf(deadline, order) < RankOf(other.deadline, other.order); }
   };
 
   void AddTimer(Wait& wait);

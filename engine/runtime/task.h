@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "engine/runtime/frame_pool.h"
 #include "engine/runtime/link.h"
 
 namespace tabletop {
@@ -25,6 +26,9 @@ struct PromiseBase : Link {
     }
     void await_resume() const noexcept {}
   };
+
+  static void* operator new(size_t size) { return FramePool::Take(size); }
+  static void operator delete(void* frame, size_t size) { FramePool::GiveBack(frame, size); }
 
   std::suspend_always initial_suspend() const { return {}; }
   Finish final_suspend() const noexcept { return {}; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -26,6 +28,9 @@ class Timeline {
   std::optional<Violation> Advance(Duration time);
 
  private:
+  // Inline, because a run has many rows, each with few steps at a time, and seldom finds one in the CPU's cache.
+  using Steps = absl::InlinedVector<std::unique_ptr<Step>, 2>;
+
   void Open(std::unique_ptr<Step> step);
   std::optional<Violation> Close(size_t slot);
   Violation Explain(const Step& stuck, const Step* stranded) const;
@@ -36,14 +41,14 @@ class Timeline {
   int64_t effort_;
   bool complete_ = true;  // No order has been dropped.
 
-  std::vector<std::unique_ptr<Step>> coming_;  // By start, from `next_` on.
+  Steps coming_;  // By start, from `next_` on.
   size_t next_ = 0;
-  std::vector<std::unique_ptr<Step>> open_;  // By slot.
-  std::unique_ptr<Unknowns> unknowns_;       // Null for most rows.
+  Steps open_;                          // By slot.
+  std::unique_ptr<Unknowns> unknowns_;  // Null for most rows.
   std::vector<Order> orders_{1};
 
   // Only to explain a violation.
-  std::vector<std::unique_ptr<Step>> last_writes_;
+  Steps last_writes_;
   std::unique_ptr<Step> last_read_;
 };
 
