@@ -2,11 +2,13 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
 // Runs a program to its end. Its CPU time includes that of its threads and children.
-export async function timed(program, args, options = {}) {
-  const { stdout, stderr } = await promisify(execFile)("/usr/bin/time", ["--format=%U %S %M %e", program, ...args], {
+export async function timed(program, args, { input, ...options } = {}) {
+  const running = promisify(execFile)("/usr/bin/time", ["--format=%U %S %M %e", program, ...args], {
     maxBuffer: 2 ** 30,
     ...options,
   });
+  running.child.stdin.end(input);
+  const { stdout, stderr } = await running;
   const [user, system, kibibytes, wallSeconds] = stderr.trimEnd().split("\n").at(-1).split(" ").map(Number);
   return { stdout, stderr, cpuSeconds: user + system, peakMebibytes: kibibytes / 1024, wallSeconds };
 }
