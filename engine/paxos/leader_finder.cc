@@ -15,8 +15,12 @@ constexpr Duration kHeadStart = 50ms;
 constexpr Duration kAskingGap = 250ms;
 constexpr Duration kShortestHold = 1s;
 constexpr Duration kLongestHold = 2s;
+constexpr Duration kLongestHoldInOutage = 8s;
 constexpr Duration kLookoutHold = 30s;
-constexpr Duration kRosterLife = 1min;
+// The voters are asked for once in so many calls, within these bounds.
+constexpr int kCallsPerRoster = 30;
+constexpr Duration kShortestRosterLife = 1min;
+constexpr Duration kLongestRosterLife = 10min;
 
 }  // namespace
 
@@ -60,9 +64,10 @@ void LeaderFinder::Learn(Ballot ballot, const absl::Status& outcome) {
     trusted_ = false;
     if (const Address hint = HintOf(outcome)) likely_ = hint;
   } else if (!absl::IsDeadlineExceeded(outcome)) {
+    const Duration gap = std::min(env_.Now() - heard_, kLongestRosterLife);
+    const Duration life = std::clamp(kCallsPerRoster * gap, kShortestRosterLife, kLongestRosterLife);
     Trust(leader_);
-    if (env_.Now() >= roster_heard_ + kRosterLife && roster_update_.running() == 0)
-      roster_update_.Spawn(UpdateRoster());
+    if (env_.Now() >= roster_heard_ + life && roster_update_.running() == 0) roster_update_.Spawn(UpdateRoster());
   } else if (env_.Now() >= heard_ + kPatience) {
     trusted_ = false;
   }
@@ -80,7 +85,7 @@ void LeaderFinder::Trust(Leader leader) {
 
 // A search outlasts an impatient caller, so that its next try need not start from nothing.
 void LeaderFinder::SearchUntil(Time deadline) {
-  search_until_ = std::max({search_until_, deadline, env_.Now() + kShortestHold});
+  search_until_ = std::max({search_until_, deadline + kShortestHold / 2, env_.Now() + kShortestHold});
   if (search_.running() == 0) search_.Spawn(Search());
 }
 
@@ -112,9 +117,12 @@ Task<> LeaderFinder::AskLikely() {
 }
 
 // Every replica holds a question, so the winner of an election answers at once, and the dead delay nobody. A hint may
-// lead to one that has joined since this process learnt their names.
+// lead to one that has joined since this process learnt their names. In a long outage it asks more rarely, since
+// the whole cluster is asking too.
 Task<> LeaderFinder::KeepAsking(size_t index) {
-  for (Duration hold = kShortestHold;; hold = std::min(hold + kAskingGap, kLongestHold)) {
+  const Time start = env_.Now();
+  const auto longest = [&] { return std::clamp((env_.Now() - start) / 16, kLongestHold, kLongestHoldInOutage); };
+  for (Duration hold = kShortestHold;; hold = std::min(hold + kAskingGap, longest())) {
     const Time next = env_.Now() + kAskingGap;
     const Address hint = HintOf(co_await Ask(co_await book_.Find(index), {hold}));
     if (hint && std::ranges::count(book_.addresses(), hint) == 0) (co_await Ask(hint, {})).IgnoreError();

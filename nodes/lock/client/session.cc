@@ -11,15 +11,21 @@ namespace {
 // What is surely left of a span of the leader's time, if its clock is 1% fast and this one is 1% slow.
 constexpr double kDriftAllowance = 0.975;
 
+// What is left of a lease when it is renewed. It pays for lost messages and for an election, which take no longer when
+// leases are long.
+Duration MarginOf(Duration lease) { return std::clamp<Duration>(2s, lease / 6, lease / 2); }
+
 }  // namespace
 
 Task<std::unique_ptr<Session>> Session::Open(Client& client) {
   Env& env = client.env();
   // This cannot fail, so a name that is too long is left for the first call to refuse.
   const OpenSession request{{env.random().Next()}, client.principal_.substr(0, kMaxPrincipalSize)};
+  const Time start = env.Now();
   for (Retry retry(env, client.round_trip_);;) {
     const Time asked = env.Now();
-    const absl::StatusOr<Grant> grant = co_await client.leader_.Call(request, retry.timeout());
+    const Duration timeout = retry.timeout() + std::min<Duration>((asked - start) / 64, 2s);  // Outages can take days.
+    const absl::StatusOr<Grant> grant = co_await client.leader_.Call(request, timeout);
     if (grant.ok()) co_return std::unique_ptr<Session>(new Session(client, asked, *grant));
     if (!co_await retry.After(grant.status())) co_await env.Sleep(client.settings().session_lease / 4);
   }
@@ -82,12 +88,12 @@ Task<> Session::Run() {
   Abandon("it expired");
 }
 
-// Each KeepAlive is held until half of the lease is left. That half pays for lost messages and for an election.
+// Each KeepAlive is held until only the margin of the lease is left.
 Task<> Session::Renew() {
   for (;;) {
     for (Retry retry(env_, client_.round_trip_);;) {
       const Time asked = env_.Now();
-      const Duration hold = leased() ? std::max<Duration>(lease_end_ - asked - lease_ / 2, 0s) : 0s;
+      const Duration hold = leased() ? std::max<Duration>(lease_end_ - asked - MarginOf(lease_), 0s) : 0s;
       const auto grant = co_await client_.leader_.Call(KeepAlive{id_, hold, read_}, hold + retry.timeout(), hold);
       if (ended_) co_return;
       if (grant.ok()) {

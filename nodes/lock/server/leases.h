@@ -1,9 +1,11 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "engine/runtime/env.h"
 #include "engine/runtime/scope.h"
@@ -15,14 +17,13 @@ namespace tabletop::lock {
 // How long renewals should last at least, with so many sessions; zero if `session_lease` will do.
 Duration StretchFor(size_t sessions, const Settings& settings);
 
-// A leader's timers, one for each session. They live only in its memory, so a renewal costs no write.
+// When each session's lease ends. They live only in the leader's memory, so a renewal costs no write.
 class Leases {
  public:
   // Ends a session. DEADLINE_EXCEEDED means that it may yet; any other error, that it surely will not.
   using Expire = std::function<Task<absl::Status>(SessionId)>;
 
-  Leases(Env& env, Duration stretch, Expire expire)
-      : env_(env), stretch_(stretch), expire_(std::move(expire)), timers_(env) {}
+  Leases(Env& env, Duration stretch, Expire expire);
 
   // The least that a lease lasts from now on.
   Duration stretch() const { return stretch_; }
@@ -30,7 +31,7 @@ class Leases {
 
   // Gives the session a whole lease from now.
   void Start(SessionId session, Duration length);
-  // When the longest lease that it has been granted ends; now, if it has no timer.
+  // When the longest lease that it has been granted ends; now, if it has none.
   Time EndOf(SessionId session) const;
   // Makes it last a whole lease from now, and gives that length. Nothing once its expiry is under way.
   std::optional<Duration> Renew(SessionId session);
@@ -43,13 +44,17 @@ class Leases {
   };
 
   Duration LengthOf(const Lease& lease) const { return std::max(lease.length, stretch_); }
-  Task<> Countdown(SessionId session, Lease& lease);
+  void Prolong(SessionId session, Lease& lease);
+  Task<> Countdown();
+  Task<> End(SessionId session);
 
   Env& env_;
   Duration stretch_;
   Expire expire_;
-  absl::node_hash_map<SessionId, Lease> leases_;
-  Scope timers_;
+  absl::flat_hash_map<SessionId, Lease> leases_;
+  absl::btree_set<std::pair<Time, SessionId>> ends_;  // Of those that are not expiring. One timer serves them all.
+  Signal first_end_changed_{env_};
+  Scope timers_{env_};
 };
 
 }  // namespace tabletop::lock

@@ -78,7 +78,7 @@ Task<absl::StatusOr<Grant>> Term::OnKeepAlive(KeepAlive request) {
   const Time arrived = env_.Now();
   mail_.Acknowledge(request.session, request.read);
   // A request that was slow to get here must not be held until the session has expired.
-  const Duration hold = std::min(request.hold, (leases_.EndOf(request.session) - arrived) * 3 / 4);
+  const Duration hold = std::min(request.hold, (leases_.EndOf(request.session) - arrived) * 7 / 8);
   if (hold > 0s && !Nudged<"lock.keep-alive-not-held">()) co_await mail_.AwaitUnread(request.session, arrived + hold);
   co_return Renew(request.session, arrived);
 }

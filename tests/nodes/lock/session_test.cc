@@ -69,6 +69,21 @@ TEST(Sessions, IdleOneCostsAMessageASecond) {
   EXPECT_EQ(bed.referee.jeopardies, 0);
 }
 
+TEST(Sessions, LongLeaseIsRenewedNearItsEndAndStillOutlastsTheLeader) {
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    Testbed bed(seed, {.session_lease = 12s});
+    User& user = bed.AddUser();
+    user.Open();
+    const test::EventLog<LeaseHeld> renewals(bed.simulator);
+    bed.simulator.RunFor(120s + seed * 1s);
+    EXPECT_LE(renewals.entries().size(), 13);
+    bed.simulator.machine(bed.referee.leader).PowerOff();
+    bed.simulator.RunFor(30s);
+    EXPECT_TRUE(user.session->leased());
+    EXPECT_EQ(bed.referee.jeopardies, 0) << seed;
+  }
+}
+
 TEST(Sessions, DeadHoldersLockPassesOnWithinSixSeconds) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     Rivals bed(seed);
