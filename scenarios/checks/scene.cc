@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nodes/files/client/events.h"
+#include "nodes/files/client/rest.h"
 
 namespace tabletop::checks {
 
@@ -51,6 +52,7 @@ Duration Scene::SettlingLimit() const {
   for (const auto& [id, chunk] : census.chunks()) stored += chunk.sealed ? chunk.replicas * chunk.sealed->length : 0;
   const auto passes = static_cast<double>(stored);
   return RecoveryLimit() + 3 * config.settings.master.collection_period + 3 * files.heartbeat + files.repair_delay +
+         files::LongestRest(simulator.topology().machines(), files.heartbeat) +
          Scale(1s, passes / static_cast<double>(std::min(files.repair_rate, files.scrub_rate))) +
          (AwaitsScrub() ? 2 * files.scrub_interval : 0s) + (AwaitsTrash() ? 2 * files.trash_period : 0s);
 }

@@ -61,6 +61,7 @@ class Chunkserver {
     chores_.Spawn(ReadUnknown(env_, store_, settings_));
     chores_.Spawn(Scrub(env_, store_, settings_));
     chores_.Spawn(WatchDisk());
+    chores_.Spawn(WatchReplicas());
     chores_.Spawn(StayKnown());
   }
 
@@ -119,6 +120,7 @@ class Chunkserver {
       return absl::FailedPreconditionError("a later poll has been answered");
     }
     last_poll_ = order;
+    poll_due_ = PollAwaitedUntil() + std::clamp<Duration>(poll.longest_rest, 0s, 24h);
     polled_.NotifyAll();
     store_.measure_due().Raise();
     RETURN_IF_ERROR(disk_status_);
@@ -182,7 +184,7 @@ class Chunkserver {
   // Polls fail while the disk does, so that the master takes it for dead. They never wait for it.
   Task<> WatchDisk() {
     constexpr int kTries = 6;
-    while (true) {
+    for (bool was_fit = true;;) {
       co_await store_.measure_due().Raised();
       absl::StatusOr<Disk::Space> space = co_await env_.disk().Measure();
       for (int tries = 1; !space.ok() && tries < kTries; ++tries) {
@@ -192,13 +194,29 @@ class Chunkserver {
       disk_status_ = space.status();
       space.ok() ? store_.NoteSpace(*space) : Probe<"files.disk-failed">(env_);
       store_.measure_due().Lower();
+      const bool fit = space.ok() && store_.space().HasRoom(settings_.chunk_size);
+      if (std::exchange(was_fit, fit) != fit) NoteNews();
     }
   }
+
+  Task<> WatchReplicas() {
+    for (;; NoteNews()) co_await store_.doubted().Next();
+  }
+
+  // The master must hear of it soon, though it had meant to let this chunkserver rest.
+  void NoteNews() {
+    if (poll_due_ <= PollAwaitedUntil()) return;
+    poll_due_ = PollAwaitedUntil();
+    polled_.NotifyAll();
+  }
+
+  Time PollAwaitedUntil() const { return env_.Now() + 3 * settings_.heartbeat; }
 
   Task<> StayKnown() {
     while (true) {
       co_await SayHello();
-      while (co_await polled_.Next(3 * settings_.heartbeat)) continue;
+      poll_due_ = std::max(poll_due_, PollAwaitedUntil());
+      while (env_.Now() < poll_due_) co_await polled_.Next(poll_due_);
     }
   }
 
@@ -217,6 +235,7 @@ class Chunkserver {
   Primary primary_;
   absl::Status disk_status_;
   std::pair<paxos::Ballot, uint64_t> last_poll_;
+  Time poll_due_ = Time::min();    // With none by then, it says hello.
   std::vector<ChunkId> reported_;  // In the last reply.
   bool drained_ = false;
   Signal polled_{env_};

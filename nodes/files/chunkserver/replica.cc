@@ -163,7 +163,10 @@ Task<absl::Status> Replica::Scan(ReplicaScan scan) {
   index_ = std::move(scan.index);
   if (index_.end.offset < durable_) {
     writable_ = false;
-    if (contents_ != index_.contents()) shelf_.env.Emit(ReplicaCorrupt{chunk_, index_.end.offset, durable_});
+    if (contents_ != index_.contents()) {
+      shelf_.env.Emit(ReplicaCorrupt{chunk_, index_.end.offset, durable_});
+      shelf_.doubted.NotifyAll();
+    }
   }
   SetContents(index_.contents());
   co_return absl::OkStatus();

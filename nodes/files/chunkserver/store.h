@@ -28,7 +28,7 @@ class Store {
   ChunkId PickAny(Random& random) const { return replicas_.empty() ? ChunkId{} : random.Pick(replicas_).first; }
   ChunkId highest() const { return replicas_.empty() ? ChunkId{} : replicas_.rbegin()->first; }
 
-  // The replicas whose contents are not known, and a notice when one joins them.
+  // The replicas whose contents are not known, and a notice when one joins them or is found damaged.
   const absl::btree_set<ChunkId>& unknown() const { return shelf_.unknown; }
   Signal& doubted() { return shelf_.doubted; }
   // Whether any is still unread. They are read from the highest down.

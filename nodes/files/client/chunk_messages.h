@@ -139,7 +139,8 @@ struct Poll {
   std::vector<ChunkId> discard;
   std::vector<ChunkId> recheck;  // To be reported, changed or not.
   bool drained = false;
-  TT_FIELDS(epoch, sequence, run, missed, discard, recheck, drained);
+  Duration longest_rest{};  // The next may come this much later than a heartbeat, unless the chunkserver says hello.
+  TT_FIELDS(epoch, sequence, run, missed, discard, recheck, drained, longest_rest);
 };
 
 // What a chunkserver would report of one replica. NOT_FOUND if it has none.

@@ -17,6 +17,7 @@ class Allocator {
   Task<absl::StatusOr<std::vector<Server>>> ChooseChain(const Advice& advice, Priority priority, size_t replicas);
 
  private:
+  std::vector<Server> ChooseFromSample(size_t length) const;
   Task<> CallRoll(uint32_t pdu);
   std::vector<Server> Candidates(Priority priority) const;
   absl::Status TooFew(size_t candidates) const;

@@ -83,19 +83,20 @@ Task<> MakeMove(Office& office, Move move, bool& any_made) {
 }  // namespace
 
 Task<> Balance(Office& office, const Repairer& repairer) {
-  const Duration longest = 3 * office.settings.heartbeat;
+  // A round looks at every member, so it need not come more often than they report.
+  const auto longest = [&] { return 3 * office.settings.heartbeat + office.fleet.longest_rest() / 2; };
   ChunkId cursor;
-  for (Duration pause = longest;;) {
+  for (Duration pause = longest();;) {
     co_await office.env.Sleep(pause);
     if (!repairer.idle()) {
-      pause = std::min(pause + pause / 4, longest);
+      pause = std::min(pause + pause / 4, longest());
       continue;
     }
     bool any_made = false;
     Scope moving(office.env);
     for (const Move& move : PlanMoves(office, repairer, cursor)) moving.Spawn(MakeMove(office, move, any_made));
     co_await moving.Join();
-    pause = any_made ? office.settings.chunk_timeout : std::min(2 * pause, longest);
+    pause = any_made ? office.settings.chunk_timeout : std::min(2 * pause, longest());
   }
 }
 

@@ -25,11 +25,22 @@ Fleet::Fleet(rpc::Endpoint& endpoint, paxos::Ballot epoch, const Settings& setti
       standing_changed_(env_) {}
 
 void Fleet::Greet(Address address, Location location) {
-  Watch& watch = watches_.try_emplace(address, env_).first->second;
+  const auto [entry, is_new] = watches_.try_emplace(address, env_);
+  Watch& watch = entry->second;
+  if (is_new) members_.push_back(&watch.member);
+  pdus_.insert(location.pdu);
   watch.member.server.address = address;
   watch.member.server.location = location;
   watch.polling.Cancel();
   watch.polling.Spawn(KeepPolling(watch));
+}
+
+void Fleet::ExpectNews(Address address) {
+  const auto found = watches_.find(address);
+  const Time soon = env_.Now() + settings_.heartbeat + settings_.heartbeat / 8;
+  if (found == watches_.end() || found->second.due <= soon) return;
+  found->second.due = soon;
+  found->second.hurried.NotifyAll();
 }
 
 void Fleet::OrderDrain(Address address, bool drain) {
@@ -37,6 +48,7 @@ void Fleet::OrderDrain(Address address, bool drain) {
 }
 
 void Fleet::Forget(Address address) {
+  std::erase(members_, Find(address));
   watches_.erase(address);
   holdings_.EraseAll(address);
   agenda_.AddEverything();
@@ -57,6 +69,15 @@ std::vector<Server> Fleet::Select(const std::function<bool(const Member&)>& want
   return servers;
 }
 
+std::vector<Server> Fleet::Sample(size_t draws, const std::function<bool(const Member&)>& wanted) const {
+  std::vector<Server> servers;
+  for (size_t draw = 0; draw < draws && !members_.empty(); ++draw) {
+    const Member& member = *env_.random().Pick(members_);
+    if (wanted(member) && !Includes(servers, member.server.address)) servers.push_back(member.server);
+  }
+  return servers;
+}
+
 double Fleet::UseOf(Address address, double extra) const {
   const ByteCount stored = holdings_.BytesOn(address);
   return (static_cast<double>(stored) + extra) / static_cast<double>(stored + at(address).space.free + 1);
@@ -66,6 +87,7 @@ void Fleet::NoteAllocation(Address address, ByteCount bytes) {
   Watch& watch = watches_.at(address);
   watch.allocated = RecentlyAllocated(watch) + static_cast<double>(bytes);
   watch.allocated_at = env_.Now();
+  ExpectNews(address);
 }
 
 // By the time that an allocation has faded, reports show what became of it.
@@ -140,6 +162,7 @@ Task<> Fleet::AwaitEndOf(Server run) {
 void Fleet::Discard(Address address, ChunkId chunk) {
   holdings_.Erase(address, chunk);
   watches_.at(address).member.discards.insert(chunk);
+  ExpectNews(address);
 }
 
 void Fleet::Release(Address address) {
@@ -160,6 +183,7 @@ Task<> Fleet::KeepPolling(Watch& watch) {
   while (true) {
     const Time sent = env_.Now();
     const Poll poll = NextPoll(watch);
+    watch.due = kNever;
     const absl::StatusOr<Poll::Reply> reply = co_await endpoint_.Call(watch.member.server.address, poll, timeout);
     Time next = sent + timeout;
     if (reply.ok()) {
@@ -175,7 +199,28 @@ Task<> Fleet::KeepPolling(Watch& watch) {
     }
     watch.checked = sent;
     polled_.NotifyAll();
-    if (watch.wanted <= watch.checked) co_await watch.hurried.Next(next);
+    watch.due = std::min(watch.due, next + DrawRest(watch.member, poll.longest_rest));
+    while (watch.wanted <= watch.checked && env_.Now() < watch.due) co_await watch.hurried.Next(watch.due);
+  }
+}
+
+// Rests are spread evenly, so that polls never fall into step. One that was only briefly cut off may not know that it
+// has been missed, so a dead one earns its rest slowly.
+Duration Fleet::DrawRest(const Member& member, Duration longest) {
+  const bool settled =
+      member.answers() && member.usable() && !member.starting && member.discards.empty() && member.rechecks.empty();
+  if (member.dead) longest = std::min(longest, (env_.Now() - *member.silent_since) / 2);
+  return longest > 0s && (settled || member.dead) ? env_.random().Between(0s, longest) : 0s;
+}
+
+// Machines fail and come back by the rack.
+void Fleet::CallOnNeighbours(const Member& member) {
+  const uint32_t rack = member.server.location.rack;
+  const Time now = env_.Now();
+  if (longest_rest() == 0s || now < next_rack_call_.try_emplace(rack, now).first->second) return;
+  next_rack_call_[rack] = now + settings_.heartbeat;
+  for (auto& [address, watch] : watches_) {
+    if (watch.member.server.location.rack == rack) Hurry(watch, now - settings_.heartbeat);
   }
 }
 
@@ -190,7 +235,8 @@ Poll Fleet::NextPoll(Watch& watch) {
           .missed = missed,
           .discard = FirstPage(member.discards),
           .recheck = FirstPage(member.rechecks),
-          .drained = watch.released && !missed};
+          .drained = watch.released && !missed,
+          .longest_rest = longest_rest()};
 }
 
 void Fleet::Absorb(Watch& watch, const Poll::Reply& reply) {
@@ -198,7 +244,10 @@ void Fleet::Absorb(Watch& watch, const Poll::Reply& reply) {
   const Address address = member.server.address;
   const auto standing = [&] { return std::tuple(member.server.run, member.dead, member.stopping, member.has_room); };
   const auto before = standing();
-  if (member.dead) env_.Emit(ChunkserverBack{address});
+  if (member.dead) {
+    env_.Emit(ChunkserverBack{address});
+    CallOnNeighbours(member);
+  }
   if (reply.server.run != member.server.run) watch.released = false;
   watch.in_step = true;
   member.server = reply.server;
@@ -237,7 +286,10 @@ void Fleet::AbsorbReports(Watch& watch, const Poll& poll, const Poll::Reply& rep
 }
 
 void Fleet::NoteSilence(Member& member) {
-  if (!member.silent_since) member.silent_since = env_.Now();
+  if (!member.silent_since) {
+    member.silent_since = env_.Now();
+    CallOnNeighbours(member);
+  }
   if (member.dead || env_.Now() < *member.silent_since + settings_.chunkserver_timeout) return;
   member.dead = true;
   last_loss_ = std::max(last_loss_, *member.silent_since);

@@ -7,6 +7,7 @@
 
 #include "engine/rpc/endpoint.h"
 #include "engine/runtime/scope.h"
+#include "nodes/files/client/rest.h"
 #include "nodes/files/master/holdings.h"
 #include "nodes/files/master/placement.h"
 
@@ -41,6 +42,8 @@ class Fleet {
 
   // Polls the chunkserver now, and from now on.
   void Greet(Address address, Location location);
+  // Its replicas are about to change, so it is polled within about a heartbeat, though it be resting.
+  void ExpectNews(Address address);
   void OrderDrain(Address address, bool drain);
   void Forget(Address address);
 
@@ -49,8 +52,15 @@ class Fleet {
   const Member* Find(Address address) const;
   // The servers of the members for which `wanted` holds.
   std::vector<Server> Select(const std::function<bool(const Member&)>& wanted) const;
+  // Those for which it holds among `draws` random ones, each at most once.
+  std::vector<Server> Sample(size_t draws, const std::function<bool(const Member&)>& wanted) const;
+  size_t size() const { return watches_.size(); }
+  // How many PDUs its members have been on.
+  size_t pdus() const { return pdus_.size(); }
   // The latest time at which one that is dead by now fell silent.
   Time last_loss() const { return last_loss_; }
+
+  Duration longest_rest() const { return LongestRest(watches_.size(), settings_.heartbeat); }
 
   // The share of its room that a member's replicas would fill, with `extra` bytes more. What others keep on the same
   // file system is left out, so that chunkservers which share one still compare by what each holds.
@@ -90,6 +100,7 @@ class Fleet {
     Time allocated_at;
     Time wanted = Time::min();   // Somebody waits for a poll that is sent no earlier than this.
     Time checked = Time::min();  // When the last poll that counts for Refresh was sent.
+    Time due = kNever;           // For the next poll, if nobody waits for one.
     Signal hurried;
     Scope polling;
   };
@@ -99,6 +110,8 @@ class Fleet {
   void Absorb(Watch& watch, const Poll::Reply& reply);
   void AbsorbReports(Watch& watch, const Poll& poll, const Poll::Reply& reply);
   void NoteSilence(Member& member);
+  Duration DrawRest(const Member& member, Duration longest);
+  void CallOnNeighbours(const Member& member);
   double RecentlyAllocated(const Watch& watch) const;
   Task<> Send(Address target, const CopyChunk& order, Duration timeout, absl::Status& outcome);
   Task<> AwaitEndOf(Server run);
@@ -112,6 +125,9 @@ class Fleet {
   Agenda& agenda_;
   uint64_t polls_ = 0;
   Time last_loss_ = Time::min();
+  std::map<uint32_t, Time> next_rack_call_;
+  std::set<uint32_t> pdus_;
+  std::vector<const Member*> members_;  // Those of watches_, to draw from.
   Signal polled_;
   Signal standing_changed_;
   std::map<Address, Watch> watches_;

@@ -49,7 +49,10 @@ Task<absl::StatusOr<std::vector<Sealer::Witness>>> Sealer::HearFromTwo(ChunkId c
   const std::string path = office_.names.FindFile(record.file)->path;
   std::vector<Witness> witnesses;
   Scope asking(env_);
-  for (const Server& replica : record.chain) asking.Spawn(Fence(replica, chunk, witnesses));
+  for (const Server& replica : record.chain) {
+    asking.Spawn(Fence(replica, chunk, witnesses));
+    office_.fleet.ExpectNews(replica.address);
+  }
   const Time deadline = env_.Now() + std::max(office_.settings.patience / 2,
                                               2 * TimeAllowed(office_.settings, office_.settings.chunk_size));
   while (witnesses.size() < kWitnesses && asking.running() > 0) {
