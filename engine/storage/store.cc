@@ -9,8 +9,30 @@
 #include "engine/storage/bloom_filter.h"
 #include "engine/storage/memtable.h"
 #include "engine/storage/read_row.h"
+#include "engine/storage/section.h"
 
 namespace tabletop::storage {
+namespace {
+
+// Whether the files are large and share no rows, as after a sorted load. Then they cost a read no more than one would.
+bool LieApart(std::span<const SstableRef> files) {
+  ByteCount bytes = 0;
+  for (const SstableRef& file : files) bytes += file.Bytes();
+  if (bytes < files.size() * kMiB) return false;
+  std::vector<std::pair<std::string_view, std::string_view>> spans;
+  for (const SstableRef& file : files) {
+    std::vector<RowSample> rows;  // The first and the last are among them.
+    for (const auto& section : file.sstable->sections()) section->Sample({}, rows);
+    if (rows.empty()) continue;
+    const auto [first, last] = std::ranges::minmax(rows, {}, &RowSample::row);
+    spans.emplace_back(first.row, last.row);
+  }
+  std::ranges::sort(spans);
+  const auto overlap = [](const auto& left, const auto& right) { return left.second >= right.first; };
+  return std::ranges::adjacent_find(spans, overlap) == spans.end();
+}
+
+}  // namespace
 
 Store::Store(Env& env, const Settings& settings, Schema schema, KeyRange range, std::vector<SstableRef> sstables)
     : env_(env), settings_(settings), memtable_(std::make_shared<Memtable>()) {
@@ -106,6 +128,8 @@ std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   if (IsClogged(cells, tombstones)) kind = Compaction::kMajor;
   const std::optional<SstableRun> run = PickCompaction(sizes, kind, settings_);
   if (!run) return std::nullopt;
+  const bool may_wait = kind == Compaction::kMerging && std::ssize(sizes) <= settings_.compaction_max_files;
+  if (may_wait && LieApart(std::span(sstables()).subspan(run->first, run->count))) return std::nullopt;
 
   // A tombstone covers only what was written before it, so it is spent once no older file is left out.
   const bool has_oldest = run->first == 0;
