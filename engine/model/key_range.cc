@@ -20,6 +20,10 @@ KeyRange KeyRange::Intersect(const KeyRange& other) const {
   return {std::max(start, other.start), other.EndsBefore(end) || end.empty() ? other.end : end};
 }
 
-std::string KeyAfter(std::string_view key) { return std::string(key) + '\0'; }
+std::string KeyAfter(std::string_view key) {
+  std::string after(key.size() + 1, '\0');
+  key.copy(after.data(), key.size());
+  return after;
+}
 
 }  // namespace tabletop

@@ -1,11 +1,15 @@
 #include "engine/storage/block.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
+#include <array>
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
 #include "engine/runtime/codec.h"
 #include "engine/storage/family_set.h"
+#include "engine/storage/prefetch.h"
 
 namespace tabletop::storage {
 namespace {
@@ -30,14 +34,14 @@ std::string_view TakeBytes(std::string_view& in, uint64_t size) {
   return bytes;
 }
 
-uint64_t TakeNumber(std::string_view& in) {
+[[gnu::always_inline]] inline uint64_t TakeNumber(std::string_view& in) {
   const char* next = in.data();
   const uint64_t number = protozero::decode_varint(&next, in.data() + in.size());
   in.remove_prefix(next - in.data());
   return number;
 }
 
-std::string_view TakeText(std::string_view& in) { return TakeBytes(in, TakeNumber(in)); }
+[[gnu::always_inline]] inline std::string_view TakeText(std::string_view& in) { return TakeBytes(in, TakeNumber(in)); }
 
 template <typename Word>
 Word TakeFixed(std::string_view& in) {
@@ -45,7 +49,7 @@ Word TakeFixed(std::string_view& in) {
 }
 
 // `entry` holds the one before.
-void TakeEntry(std::string_view& in, Entry& entry) {
+[[gnu::always_inline]] inline void TakeEntry(std::string_view& in, Entry& entry) {
   const auto flags = TakeFixed<uint8_t>(in);
   Key& key = entry.key;
   key.kind = static_cast<Kind>(flags & kKindMask);
@@ -95,13 +99,11 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
   auto block = std::make_shared<Block>();
   block->bytes_ = std::move(bytes);
   Entry entry;
+  absl::InlinedVector<uint32_t, 256> rows;
   try {
-    const auto offset_of = [&](std::string_view part) {
-      return static_cast<uint32_t>(part.data() - block->bytes_.data());
-    };
     for (std::string_view rest = block->bytes_; !rest.empty();) {
       const std::string_view start = rest;
-      const bool first = block->rows_.empty();
+      const bool first = rows.empty();
       const Key before = entry.key;
       TakeEntry(rest, entry);
       const uint8_t news = start.front() & (kNewRow | kNewColumn);
@@ -113,8 +115,7 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
                                        : before < entry.key;
         if (!ascends || !IsWellFormed(entry.key)) return absl::DataLossError("a block's entries are out of order");
       }
-      if (!new_row) continue;
-      block->rows_.push_back({offset_of(start), offset_of(entry.key.row), static_cast<uint32_t>(entry.key.row.size())});
+      if (new_row) rows.push_back(block->bytes_.size() - start.size());
     }
   } catch (const protozero::exception&) {
     return absl::DataLossError("a block's entries are malformed");
@@ -122,28 +123,34 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
   if (outline != nullptr && (entry.key <=> outline->last) != 0) {
     return absl::DataLossError("a block does not end as the SSTable's directory says");
   }
+  block->SetRows(rows);
   return block;
 }
 
+void Block::SetRows(std::span<const uint32_t> starts) {
+  rows_.assign(starts.begin(), starts.end());
+  index_ = RowIndex(rows_.size(), [this](size_t index) { return RowAt(index); });
+}
+
+std::string_view Block::RowAt(size_t index) const {
+  std::string_view after_flags = FromRow(index).substr(1);
+  return TakeText(after_flags);
+}
+
 size_t Block::RowsBefore(std::string_view row) const {
-  // A binary search whose next step is arithmetic, and so is never mispredicted.
-  size_t first = 0;
-  for (size_t count = rows_.size(); count > 0; count /= 2) {
-    const bool before = CompareBytes(KeyOf(rows_[first + count / 2]), row) < 0;
-    first += before * (count - count / 2);
-  }
-  return first;
+  Prefetch(rows_.data(), std::min<size_t>(rows_.size(), 128) * sizeof(uint32_t));
+  return index_.CountBefore(row, [this](size_t index) { return RowAt(index); });
 }
 
 std::string_view Block::FromRow(size_t index) const {
-  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index].entry);
+  return std::string_view(bytes_).substr(index == rows_.size() ? bytes_.size() : rows_[index]);
 }
 
 std::shared_ptr<const Block> Block::Extract(std::string_view row) const {
   auto block = std::make_shared<Block>();
-  if (const size_t index = RowsBefore(row); index < rows_.size() && KeyOf(rows_[index]) == row) {
+  if (const size_t index = RowsBefore(row); index < rows_.size() && RowAt(index) == row) {
     block->bytes_ = FromRow(index).substr(0, FromRow(index).size() - FromRow(index + 1).size());
-    block->rows_ = {{0, rows_[index].key - rows_[index].entry, rows_[index].key_size}};
+    block->SetRows(std::array{uint32_t{0}});
   }
   return block;
 }
@@ -152,12 +159,17 @@ BlockReader::BlockReader(std::shared_ptr<const Block> block) : block_(std::move(
 
 bool BlockReader::Next() {
   if (rest_.empty()) return false;
-  TakeEntry(rest_, entry_);
+  std::string_view rest = rest_;  // In registers.
+  TakeEntry(rest, entry_);
+  rest_ = rest;
   return true;
 }
 
 bool BlockReader::Seek(const Key& target) {
-  if (CompareBytes(entry_.key.row, target.row) != 0) rest_ = block_->FromRow(block_->RowsBefore(target.row));
+  if (CompareBytes(entry_.key.row, target.row) != 0) {
+    rest_ = block_->FromRow(block_->RowsBefore(target.row));
+    LookAhead(256);
+  }
   while (Next()) {
     if (entry_.key >= target) return true;
   }
@@ -170,6 +182,8 @@ bool BlockReader::JumpBefore(std::string_view row) {
   rest_ = block_->FromRow(before - 1);
   return Next();
 }
+
+void BlockReader::LookAhead(ByteCount bytes) const { Prefetch(rest_.data(), std::min(bytes, rest_.size())); }
 
 void BlockReader::Rewind() {
   rest_ = block_->bytes_;

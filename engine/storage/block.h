@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/runtime/status.h"
 #include "engine/storage/entry.h"
+#include "engine/storage/row_index.h"
 
 namespace tabletop::storage {
 
@@ -47,25 +49,21 @@ class Block {
   // A block of that row's entries alone.
   std::shared_ptr<const Block> Extract(std::string_view row) const;
 
-  ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(RowStart); }
+  ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(uint32_t) + index_.memory(); }
 
  private:
   friend class BlockReader;
 
-  struct RowStart {
-    uint32_t entry = 0;  // Offsets in the block.
-    uint32_t key = 0;
-    uint32_t key_size = 0;
-  };
-
-  std::string_view KeyOf(const RowStart& row) const { return {bytes_.data() + row.key, row.key_size}; }
+  void SetRows(std::span<const uint32_t> starts);
+  std::string_view RowAt(size_t index) const;
   // How many of its rows come before `row`.
   size_t RowsBefore(std::string_view row) const;
   // Its bytes from the start of that row, which may be one past the last.
   std::string_view FromRow(size_t index) const;
 
   std::string bytes_;
-  std::vector<RowStart> rows_;
+  std::vector<uint32_t> rows_;  // Where each starts.
+  RowIndex index_;
 };
 
 // Moves through a block, from before its first entry. Entries view the block: nothing is copied.
@@ -80,6 +78,8 @@ class BlockReader {
   // To the start of the last row before `row`, or of the last of all if that is empty.
   bool JumpBefore(std::string_view row);
   void Rewind();
+  // A hint that it is about to pass that many bytes.
+  void LookAhead(ByteCount bytes) const;
 
   ByteCount memory() const { return block_->memory(); }
   const Entry& entry() const { return entry_; }

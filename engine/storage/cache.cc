@@ -18,6 +18,14 @@ void RecentBlocks::Insert(Slot& slot, std::shared_ptr<const Block> block) {
   by_last_use_.PushBack(slot);
 }
 
+void RecentBlocks::InsertPassing(Slot& slot, std::shared_ptr<const Block> block) {
+  constexpr uint64_t kOneStaysIn = 8;
+  const bool full = used_ + block->memory() > capacity_;
+  Insert(slot, std::move(block));
+  Link& oldest = by_last_use_.front();
+  if (full && slot.block_ && &oldest != &slot && ++passing_ % kOneStaysIn != 0) oldest.PushBack(slot);  // Before it.
+}
+
 void RecentBlocks::Evict(Slot& slot) {
   if (!slot.block_) return;
   used_ -= slot.block_->memory();

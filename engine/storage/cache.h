@@ -32,6 +32,9 @@ class RecentBlocks {
   std::shared_ptr<const Block> Find(Slot& slot);
   // Evicts others, or this one if it alone is too large. An evicted block lives until its readers are done.
   void Insert(Slot& slot, std::shared_ptr<const Block> block);
+  // For a block that a long scan is passing. Most such are the first to leave, so that one scan does not empty the
+  // cache. A few are not, so that a range which is scanned again and again does come to stay.
+  void InsertPassing(Slot& slot, std::shared_ptr<const Block> block);
   void Evict(Slot& slot);
 
   ByteCount used() const { return used_; }
@@ -39,6 +42,7 @@ class RecentBlocks {
  private:
   ByteCount capacity_;
   ByteCount used_ = 0;
+  uint64_t passing_ = 0;
   Link by_last_use_;
 };
 

@@ -47,7 +47,7 @@ CellCursor::Found CellCursor::Find(ByteCount work_limit) {
     ++entries_;
     if (merger_->SkipUnwanted()) continue;
     if (sieve_.Keeps(entry) && entry.key.kind == Kind::kCell) return Found::kCell;
-    Pass();
+    PassDead();
   }
   return merger_->done() ? Found::kRowEnd : Found::kStall;
 }
@@ -58,13 +58,29 @@ LiveCell CellCursor::cell() const {
 }
 
 void CellCursor::Pass(const Place& wanted) {
+  const Key& key = merger_->entry().key;
+  const Place here{key.family, sieve_.qualifier(), key.timestamp};
+  const auto seek_in = [&](std::string_view qualifier, Timestamp timestamp) {
+    merger_->Seek({row_, here.family, qualifier, timestamp});
+  };
+  if (wanted <= here) return sieve_.column_full() ? seek_in(here.qualifier, kPastOldest) : merger_->Next();
+  // A later family's or column's tombstones lie at its start, and must be seen.
+  if (wanted.family != here.family) return merger_->Seek({row_, wanted.family});
+  if (wanted.timestamp == kPastOldest) return seek_in(wanted.qualifier, kPastOldest);
+  if (wanted.qualifier != here.qualifier) return seek_in(wanted.qualifier, kNewest);
+  if (sieve_.column_full()) return seek_in(here.qualifier, kPastOldest);
+  if (sieve_.counts_versions()) return merger_->Next();
+  merger_->SeekVersion({row_, here.family, here.qualifier, wanted.timestamp});
+}
+
+// A layer that is wholly older than a tombstone has nothing left of what that spans.
+void CellCursor::PassDead() {
+  const Stamp layer = merger_->layer_stamp();
   const FamilyId family = merger_->entry().key.family;
-  // A later family's tombstones lie at its start, and must be seen.
-  if (wanted.family > family) return merger_->Seek({row_, wanted.family});
-  const Place after_column{family, sieve_.qualifier(), true};
-  if (wanted < after_column && !sieve_.column_full()) return merger_->Next();
-  const Place place = std::max(wanted, after_column);
-  merger_->Seek({row_, family, place.qualifier, place.after ? -1 : kNewest});
+  if (layer < sieve_.row_deleted()) return merger_->SeekLayer({row_, kPastFamilies});
+  if (layer < sieve_.family_deleted()) return merger_->SeekLayer({row_, family.Next()});
+  if (layer < sieve_.column_deleted()) return merger_->SeekLayer({row_, family, sieve_.qualifier(), kPastOldest});
+  Pass();
 }
 
 void CellCursor::Rewind() {

@@ -33,7 +33,7 @@ class CellCursor {
   Found Find(ByteCount work_limit = UINT64_MAX);
   // Its value is valid until Pass, and the rest until the next Find.
   LiveCell cell() const;
-  // Leaves the cell, and any others before `wanted`.
+  // Leaves the cell, and as many others before `wanted` as it can without looking at them.
   void Pass(const Place& wanted = {});
   void Rewind();
 
@@ -44,6 +44,9 @@ class CellCursor {
   ByteCount buffered_bytes() const { return merger_ ? merger_->buffered_bytes() : 0; }
 
  private:
+  // Leaves an entry that is no live cell.
+  void PassDead();
+
   const Snapshot& snapshot_;
   FamilySet families_;
   Order order_;

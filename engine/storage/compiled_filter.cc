@@ -17,6 +17,11 @@ constexpr int kMaxRegexInstructions = 100'000;   // In all of a filter's pattern
 constexpr ByteCount kMaxRegexMemory = 2 * kMiB;  // For each.
 constexpr size_t kQuotedPatternSize = 100;
 
+// Clients name a family or a column by a pattern, and compiling one costs many times what reading a row does.
+bool IsLiteral(std::string_view pattern) {
+  return pattern.find_first_of(R"(\.+*?()|[]{}^$)") == std::string_view::npos;
+}
+
 class FilterCompiler {
  public:
   using Result = absl::StatusOr<stages::Pointer>;
@@ -28,7 +33,6 @@ class FilterCompiler {
   Result operator()(const filters::PassAll&) const { return stages::Timestamps({}); }
   Result operator()(const filters::BlockAll&) const { return stages::Families({}); }
   Result operator()(const filters::RowKeyRegex& regex) { return Matching(regex.pattern, stages::Rows); }
-  Result operator()(const filters::QualifierRegex& regex) { return Matching(regex.pattern, stages::Qualifiers); }
   Result operator()(const filters::ValueRegex& regex) { return Matching(regex.pattern, stages::Values); }
   Result operator()(const filters::TimestampRange& times) const { return stages::Timestamps(times.range); }
   Result operator()(const filters::SkipCells& skip) const { return stages::RowSlice(skip.count, UINT64_MAX); }
@@ -38,6 +42,11 @@ class FilterCompiler {
   Result operator()(const filters::Chain& chain) { return Joining(chain.members, stages::Chain); }
   Result operator()(const filters::Interleave& pool) { return Joining(pool.members, stages::Interleave); }
   Result operator()(const filters::Conditional& choice) { return Joining(choice.members, stages::Conditional); }
+
+  Result operator()(const filters::QualifierRegex& regex) {
+    if (IsLiteral(regex.pattern)) return stages::Qualifier(regex.pattern);
+    return Matching(regex.pattern, stages::Qualifiers);
+  }
 
   Result operator()(const filters::FamilyRegex& regex) {
     return Matching(regex.pattern, [&](const stages::Test& matches) {
@@ -71,6 +80,7 @@ class FilterCompiler {
 
  private:
   Result Matching(const std::string& pattern, auto make_stage) {
+    if (IsLiteral(pattern)) return make_stage([&pattern](std::string_view text) { return text == pattern; });
     RE2::Options options;
     options.set_encoding(RE2::Options::EncodingLatin1);
     options.set_log_errors(false);

@@ -39,6 +39,11 @@ class Cursor {
   // The bytes of files that it holds.
   virtual ByteCount buffered_bytes() const { return 0; }
 
+  // None of its entries has a higher stamp.
+  virtual Stamp last_stamp() const = 0;
+  // False only if the row with this HashRow has no entry that Trims.
+  virtual bool MayTrim(uint64_t row_hash) const = 0;
+
  protected:
   // Null is the end.
   void StandOn(const Entry* entry) {

@@ -1,6 +1,7 @@
 #include "engine/storage/filter_stages.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -53,12 +54,26 @@ class QualifierStage final : public Stage {
   Test test_;
 };
 
+class OneQualifierStage final : public Stage {
+ public:
+  explicit OneQualifierStage(std::string_view qualifier) : qualifier_(qualifier) {}
+
+  Place Apply(const LiveCell& cell, Copies& copies, Copies&) override {
+    if (cell.qualifier == qualifier_) return {};
+    const FamilyId family = cell.family->id;
+    return DropUntil(copies, cell.qualifier < qualifier_ ? Place{family, qualifier_} : Place{family.Next()});
+  }
+
+ private:
+  std::string_view qualifier_;
+};
+
 class ColumnStage final : public Stage {
  public:
   ColumnStage(FamilyId family, const ByteRange& qualifiers) : family_(family), qualifiers_(qualifiers) {}
 
   Place Apply(const LiveCell& cell, Copies& copies, Copies&) override {
-    const Place start{family_, qualifiers_.start, qualifiers_.start_open};
+    const Place start{family_, qualifiers_.start, qualifiers_.start_open ? kPastOldest : kNewest};
     if (cell.BeforeColumn() < start) return DropUntil(copies, start);
     if (cell.family->id != family_ || qualifiers_.EndsBefore(cell.qualifier)) return DropUntil(copies, kRowEnd);
     return {};
@@ -76,7 +91,7 @@ class TimestampStage final : public Stage {
 
   Place Apply(const LiveCell& cell, Copies& copies, Copies&) override {
     if (range_.Contains(cell.timestamp)) return {};
-    return DropUntil(copies, cell.timestamp < range_.start ? cell.AfterColumn() : Place{});
+    return DropUntil(copies, cell.timestamp < range_.start ? cell.AfterColumn() : cell.InColumn(range_.end - 1));
   }
 
  private:
@@ -134,6 +149,7 @@ class ColumnLimitStage final : public Stage {
     left_ -= copies.size();
     return left_ == 0 ? cell.AfterColumn() : Place{};
   }
+  bool counts_versions() const override { return true; }
 
  private:
   uint64_t limit_;
@@ -170,6 +186,7 @@ class CompoundStage : public Stage {
   explicit CompoundStage(std::vector<Pointer> members)
       : members_(std::move(members)),
         counts_(std::ranges::any_of(members_, &Stage::counts)),
+        counts_versions_(std::ranges::any_of(members_, &Stage::counts_versions)),
         sinks_(std::ranges::any_of(members_, &Stage::sinks)) {}
 
   void StartRow(std::string_view row) override {
@@ -185,6 +202,7 @@ class CompoundStage : public Stage {
     return nullptr;
   }
   bool counts() const override { return counts_; }
+  bool counts_versions() const override { return counts_versions_; }
   bool sinks() const override { return sinks_; }
 
  protected:
@@ -193,6 +211,7 @@ class CompoundStage : public Stage {
  private:
   std::vector<Pointer> members_;
   bool counts_;
+  bool counts_versions_;
   bool sinks_;
 };
 
@@ -208,17 +227,20 @@ class ChainStage final : public CompoundStage {
   }
 
   // Cells that one member has no use for still matter to an earlier one that sinks them, and, if the row has more to
-  // give, to one that counts them.
+  // give, to one that counts them. So it is with a column, and one that counts its versions.
   Place Apply(const LiveCell& cell, Copies& copies, Copies& sunk) override {
     Place wanted;
     bool counted = false;
+    bool versions_counted = false;
     bool sinking = false;
     for (const Pointer& member : members()) {
       const Place place = member->Apply(cell, copies, sunk);
-      if (!sinking && (!counted || place == kRowEnd)) wanted = std::max(wanted, place);
+      const bool miscounts = counted ? place != kRowEnd : versions_counted && place < cell.AfterColumn();
+      if (!sinking && !miscounts) wanted = std::max(wanted, place);
       if (member.get() == last_in_pass_) copies.clear();
       if (copies.empty()) break;
       counted |= member->counts();
+      versions_counted |= member->counts_versions();
       sinking |= member->sinks();
     }
     return wanted;
@@ -238,19 +260,38 @@ class ChainStage final : public CompoundStage {
   const Stage* last_in_pass_ = nullptr;
 };
 
+// A member that has no use for the next columns sleeps through them, so a list of columns costs no more for each cell
+// than a single one does.
 class InterleaveStage final : public CompoundStage {
  public:
   using CompoundStage::CompoundStage;
 
+  void StartPass() override {
+    CompoundStage::StartPass();
+    awake_.resize(members().size());
+    std::iota(awake_.begin(), awake_.end(), 0);
+    asleep_.clear();
+  }
+
   Place Apply(const LiveCell& cell, Copies& copies, Copies& sunk) override {
+    Wake(cell);
     const Copies input = std::exchange(copies, {});
     Place wanted = kRowEnd;
-    for (const Pointer& member : members()) {
+    size_t still_awake = 0;
+    for (const size_t member : awake_) {
       Copies output = input;
-      wanted = std::min(wanted, member->Apply(cell, output, sunk));
+      const Place place = members()[member]->Apply(cell, output, sunk);
       copies.insert(copies.end(), output.begin(), output.end());
+      if (place <= cell.AfterColumn()) {
+        wanted = std::min(wanted, place);
+        awake_[still_awake++] = member;
+      } else if (place != kRowEnd) {
+        asleep_.emplace_back(place, member);
+        std::ranges::push_heap(asleep_, std::greater());
+      }
     }
-    return wanted;
+    awake_.resize(still_awake);
+    return asleep_.empty() ? wanted : std::min(wanted, asleep_.front().first);
   }
 
   Reach ReachOf(FamilyId family) const override {
@@ -261,6 +302,19 @@ class InterleaveStage final : public CompoundStage {
     }
     return whole;
   }
+
+ private:
+  void Wake(const LiveCell& cell) {
+    const size_t before = awake_.size();
+    for (; !asleep_.empty() && asleep_.front().first < cell.AfterColumn(); asleep_.pop_back()) {
+      awake_.push_back(asleep_.front().second);
+      std::ranges::pop_heap(asleep_, std::greater());
+    }
+    if (awake_.size() > before) std::ranges::sort(awake_);
+  }
+
+  std::vector<size_t> awake_;                     // Ascending, which is the order of their output.
+  std::vector<std::pair<Place, size_t>> asleep_;  // A heap, by the place at which each wakes.
 };
 
 // Until it is decided it runs only its predicate, and outputs nothing.
@@ -311,6 +365,7 @@ class ConditionalStage final : public CompoundStage {
 Pointer Rows(Test key_test) { return std::make_unique<RowStage>(std::move(key_test)); }
 Pointer Families(FamilySet families) { return std::make_unique<FamilyStage>(std::move(families)); }
 Pointer Qualifiers(Test test) { return std::make_unique<QualifierStage>(std::move(test)); }
+Pointer Qualifier(std::string_view qualifier) { return std::make_unique<OneQualifierStage>(qualifier); }
 Pointer Columns(FamilyId family, const ByteRange& qualifiers) {
   return std::make_unique<ColumnStage>(family, qualifiers);
 }

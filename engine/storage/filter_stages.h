@@ -39,7 +39,7 @@ class Stage {
   virtual ~Stage() = default;
 
   // Turns `copies`, of which there is at least one, into its output. Gives a place such that the cells from here to
-  // there, if they were given, would yield nothing and change nothing.
+  // there, if they were given, would yield nothing and change nothing. One in a later column views only the filter.
   virtual Place Apply(const LiveCell& cell, Copies& copies, Copies& sunk) = 0;
 
   virtual void StartRow(std::string_view /*row*/) {}
@@ -48,8 +48,9 @@ class Stage {
   virtual Verdict* Undecided() { return nullptr; }
 
   virtual Reach ReachOf(FamilyId /*family*/) const { return {}; }
-  // Whether it, or a stage in it, counts cells across columns; and whether it is or has a sink.
+  // Whether it, or a stage in it, counts cells across columns, or within them; and whether it is or has a sink.
   virtual bool counts() const { return false; }
+  virtual bool counts_versions() const { return false; }
   virtual bool sinks() const { return false; }
 };
 
@@ -61,7 +62,8 @@ using Test = std::function<bool(std::string_view)>;
 Pointer Rows(Test key_test);
 Pointer Families(FamilySet families);
 Pointer Qualifiers(Test test);
-// `qualifiers` must outlive it.
+// The qualifiers given to these two must outlive them.
+Pointer Qualifier(std::string_view qualifier);
 Pointer Columns(FamilyId family, const ByteRange& qualifiers);
 Pointer Timestamps(TimeRange range);
 Pointer Values(Test test);

@@ -5,9 +5,14 @@
 #include <utility>
 
 #include "engine/storage/bloom_filter.h"
+#include "engine/storage/prefetch.h"
+#include "engine/storage/row_index.h"
 
 namespace tabletop::storage {
 namespace {
+
+// Each time that the prefix shrinks, every head changes, so this bounds that work.
+constexpr size_t kLongestPrefix = 64;
 
 Entry EntryOf(const RowEdit& edit, const Tombstone& tombstone) {
   Entry entry{{.row = edit.row, .family = tombstone.family, .stamp = edit.stamp}};
@@ -44,37 +49,53 @@ class Memtable::Reader final : public LayerCursor {
 
   void Next() override {
     // An insertion invalidates a B-tree's iterators, but the entries stay where they are.
-    MoveTo(nodes_when_moved_ == memtable_.nodes_ ? std::next(place_) : memtable_.tree_.upper_bound(entry()->key));
+    if (nodes_when_moved_ != memtable_.nodes_) place_ = memtable_.Find(entry()->key);
+    if (++steps_ % kLookAhead == 0) LookAhead();
+    MoveTo(std::next(place_));
   }
 
   void Seek(const Key& target) override {
     Next();  // Most seeks go no further.
-    if (entry() != nullptr && entry()->key < target) MoveTo(memtable_.tree_.lower_bound(target));
+    if (entry() != nullptr && entry()->key < target) MoveTo(memtable_.Find(target));
   }
 
-  void Jump(std::string_view row) override { MoveTo(memtable_.tree_.lower_bound(row)); }
+  void Jump(std::string_view row) override { MoveTo(memtable_.Find({row})); }
 
   void JumpBefore(std::string_view row) override {
     const Tree& tree = memtable_.tree_;
-    for (auto place = row.empty() ? tree.end() : tree.lower_bound(row); place != tree.begin();) {
-      if ((*--place)->entry.key.row < rows().start) break;
-      if ((*place)->number < visible_nodes_) return MoveTo(place);
+    for (auto place = row.empty() ? tree.end() : memtable_.Find({row}); place != tree.begin();) {
+      if ((--place)->key().row < rows().start) break;
+      if (place->node->number < visible_nodes_) return MoveTo(place);
     }
     StandOn(nullptr);
   }
 
+  Stamp last_stamp() const override { return memtable_.last_stamp_; }
+  bool MayTrim(uint64_t row_hash) const override { return memtable_.trimmed_rows_.contains(row_hash); }
+
  private:
+  static constexpr uint64_t kLookAhead = 16;
+
   void MoveTo(Tree::const_iterator place) {
     for (place_ = place; place_ != memtable_.tree_.end(); ++place_) {
-      if ((*place_)->number < visible_nodes_ || rows().EndsBefore((*place_)->entry.key.row)) break;
+      if (place_->node->number < visible_nodes_ || rows().EndsBefore(place_->key().row)) break;
     }
     nodes_when_moved_ = memtable_.nodes_;
-    StandWithin(place_ == memtable_.tree_.end() ? nullptr : &(*place_)->entry);
+    StandWithin(place_ == memtable_.tree_.end() ? nullptr : &place_->node->entry);
+  }
+
+  // Nodes lie in the order in which they came, so a walk would wait for each in turn. This fetches several at once.
+  void LookAhead() const {
+    auto ahead = place_;
+    for (uint64_t count = 0; count < kLookAhead && ++ahead != memtable_.tree_.end(); ++count) {
+      Prefetch(ahead->node, 2 * sizeof(Node));
+    }
   }
 
   const Memtable& memtable_;
   uint64_t visible_nodes_;
   uint64_t nodes_when_moved_ = 0;
+  uint64_t steps_ = 0;
   Tree::const_iterator place_;
 };
 
@@ -104,16 +125,35 @@ const Memtable::Node* Memtable::NewNode(const Entry& entry, std::string_view& ro
   return node;
 }
 
+Memtable::Tree::const_iterator Memtable::Find(const Key& key) const {
+  // Most searches are for the start of a row, or of its newest version, which heads alone can find.
+  const Target target{HeadOf(key.row, prefix_), key};
+  const auto first = tree_.lower_bound(target.head);
+  return first == tree_.end() || !ByKey()(*first, target) ? first : tree_.lower_bound(target);
+}
+
+void Memtable::SharePrefix(std::string_view row) {
+  if (tree_.empty()) prefix_ = row.substr(0, kLongestPrefix);
+  if (CompareBytes(row.substr(0, prefix_.size()), prefix_) == 0) return;
+  prefix_ = SharedPrefix(prefix_, row);
+  for (const Slot& slot : tree_) slot.head = HeadOf(slot.key().row, prefix_);
+}
+
 void Memtable::Insert(const Node* node, bool evicts_older) {
   const Entry& entry = node->entry;
-  auto place = tree_.insert(tree_.end(), node);  // The hint spares a sorted load every search.
-  if (*place != node) return;                    // It is being replayed.
+  SharePrefix(entry.key.row);
+  const uint64_t head = HeadOf(entry.key.row, prefix_);
+  const Slot slot{head, node};
+  const bool is_last = tree_.empty() || ByKey()(*tree_.rbegin(), slot);  // This spares a sorted load every search.
+  auto place = tree_.insert(is_last ? tree_.end() : Find(entry.key), slot);
+  if (place->node != node) return;  // It is being replayed.
   bytes_ += entry.Size();
   families_.Insert(entry.key.family);
   if (entry.Uncovers()) uncovering_rows_.push_back(HashRow(entry.key.row));
+  if (entry.Trims()) trimmed_rows_.insert(HashRow(entry.key.row));
   if (pins_ > 0) return;
-  for (++place; place != tree_.end() && Supersedes(entry, (*place)->entry, evicts_older);) {
-    bytes_ -= (*place)->entry.Size();
+  for (++place; place != tree_.end() && place->head == head && Supersedes(entry, place->node->entry, evicts_older);) {
+    bytes_ -= place->node->entry.Size();
     place = tree_.erase(place);
   }
 }
@@ -134,7 +174,7 @@ std::vector<RowSample> Memtable::Sample(const KeyRange& range) const {
 }
 
 ByteCount Memtable::BytesWithin(const KeyRange& range) const {
-  const auto inside = [&](const Node* node) { return range.Contains(node->entry.key.row); };
+  const auto inside = [&](const Slot& slot) { return range.Contains(slot.key().row); };
   return tree_.empty() || (inside(*tree_.begin()) && inside(*tree_.rbegin())) ? bytes_ : TotalBytes(Sample(range));
 }
 

@@ -51,24 +51,45 @@ class Memtable {
     uint64_t number;  // How many came before it.
   };
 
-  struct ByKey {
-    using is_transparent = void;
-    static const Key& KeyOf(const Key& key) { return key; }  // NOLINT(bugprone-return-const-ref-from-parameter)
-    static const Key& KeyOf(const Node* node) { return node->entry.key; }
-    bool operator()(const auto& left, const auto& right) const { return KeyOf(left) < KeyOf(right); }
-    // A row stands for its first key.
-    bool operator()(const Node* node, std::string_view row) const { return CompareBytes(node->entry.key.row, row) < 0; }
-    bool operator()(std::string_view row, const Node* node) const { return Key{row} < node->entry.key; }
+  // What the tree holds. The head spares most comparisons a visit to the node.
+  struct Slot {
+    mutable uint64_t head;  // Of its row, after prefix_.
+    const Node* node;
+
+    const Key& key() const { return node->entry.key; }
   };
 
-  using Tree = absl::btree_set<const Node*, ByKey>;
+  // What a search looks for.
+  struct Target {
+    uint64_t head;
+    const Key& wanted;
 
+    const Key& key() const { return wanted; }
+  };
+
+  struct ByKey {
+    using is_transparent = void;
+    [[gnu::always_inline]] bool operator()(const auto& left, const auto& right) const {
+      return left.head != right.head ? left.head < right.head : left.key() < right.key();
+    }
+    // A head alone stands for every slot that has it.
+    bool operator()(const Slot& slot, uint64_t head) const { return slot.head < head; }
+    bool operator()(uint64_t head, const Slot& slot) const { return head < slot.head; }
+  };
+
+  using Tree = absl::btree_set<Slot, ByKey>;
+
+  // The first slot at or after `key`.
+  Tree::const_iterator Find(const Key& key) const;
+  // Makes prefix_ one that `row` has too. `row` is in the arena.
+  void SharePrefix(std::string_view row);
   // `row` is the arena's copy of the entry's, or empty, and then it is set.
   const Node* NewNode(const Entry& entry, std::string_view& row);
   void Insert(const Node* node, bool evicts_older);
 
   std::pmr::monotonic_buffer_resource arena_{4 * kKiB, std::pmr::new_delete_resource()};
   Tree tree_;
+  std::string_view prefix_;  // Of every row in it.
   uint64_t nodes_ = 0;
   mutable int64_t pins_ = 0;
   ByteCount memory_ = 0;
@@ -76,6 +97,7 @@ class Memtable {
   Stamp last_stamp_;
   FamilySet families_;
   std::vector<uint64_t> uncovering_rows_;
+  absl::btree_set<uint64_t> trimmed_rows_;  // The HashRow of each entry that Trims.
 };
 
 }  // namespace tabletop::storage

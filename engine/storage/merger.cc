@@ -44,33 +44,48 @@ void Merger::Start(std::unique_ptr<LayerCursor> layer) {
   Enlist(*cursors_.back());
 }
 
-Cursor& Merger::TakeFirst() {
-  Cursor& first = *ready_.back();
-  ready_.pop_back();
-  return first;
+void Merger::Enlist(Cursor& cursor) {
+  ready_.push_back(&cursor);
+  Resettle();
 }
 
-void Merger::Enlist(Cursor& cursor) {
-  if (cursor.stalled()) stalled_.push_back(&cursor);
-  if (cursor.entry() == nullptr) return;
-  ready_.push_back(&cursor);
-  for (size_t at = ready_.size() - 1; at > 0 && Before(ready_[at - 1]->entry()->key, cursor.entry()->key); --at) {
-    std::swap(ready_[at - 1], ready_[at]);
+void Merger::Resettle() {
+  Cursor* moved = ready_.back();
+  if (moved->entry() == nullptr) {
+    if (moved->stalled()) stalled_.push_back(moved);
+    return ready_.pop_back();
+  }
+  const auto stays_behind = [&](const Cursor* other) { return !Before(other->entry()->key, moved->entry()->key); };
+  const auto last = ready_.end() - 1;
+  if (last == ready_.begin() || stays_behind(last[-1])) return;
+  for (auto place = std::partition_point(ready_.begin(), last - 1, stays_behind); place <= last; ++place) {
+    std::swap(*place, moved);
   }
 }
 
 void Merger::Next() {
-  Cursor& first = TakeFirst();
-  first.Next();
-  Enlist(first);
+  ready_.back()->Next();
+  Resettle();
+}
+
+void Merger::SeekLayer(const Key& target) {
+  ready_.back()->Seek(target);
+  Resettle();
 }
 
 void Merger::Seek(const Key& target) {
-  while (!ready_.empty() && Before(entry().key, target)) {
-    Cursor& first = TakeFirst();
-    first.Seek(target);
-    Enlist(first);
-  }
+  do {
+    SeekLayer(target);
+  } while (!ready_.empty() && Before(entry().key, target));
+}
+
+void Merger::SeekVersion(const Key& target) {
+  const uint64_t row_hash = HashRow(target.row);
+  const auto must_walk = [&](const Cursor* cursor) {
+    return Before(cursor->entry()->key, target) && cursor->MayTrim(row_hash);
+  };
+  if (std::ranges::any_of(ready_, must_walk)) return Next();
+  Seek(target);
 }
 
 bool Merger::SkipUnwanted() {
@@ -105,8 +120,9 @@ Task<absl::Status> Merger::Load(Loop& loop) {
     const Few<Cursor*> loading = std::exchange(stalled_, {});
     Few<absl::Status> statuses(loading.size());
     Scope scope(loop);
-    for (size_t index = 0; index < loading.size(); ++index) scope.Spawn(Into(statuses[index], loading[index]->Load()));
-    co_await scope.Join();
+    for (size_t index = 1; index < loading.size(); ++index) scope.Spawn(Into(statuses[index], loading[index]->Load()));
+    statuses[0] = co_await loading[0]->Load();
+    if (scope.running() > 0) co_await scope.Join();
     for (Cursor* cursor : loading) Enlist(*cursor);
     for (const absl::Status& status : statuses) CO_RETURN_IF_ERROR(status);
   }

@@ -36,6 +36,11 @@ class Merger {
   void Next();
   // To the first entry at or after `target`, which is ahead, in the current row.
   void Seek(const Key& target);
+  // The same for a `target` in the current column, unless a tombstone may lie on the way. Then it is Next.
+  void SeekVersion(const Key& target);
+  // The highest stamp in the entry's layer; and a Seek that moves only that layer.
+  Stamp layer_stamp() const { return ready_.back()->last_stamp(); }
+  void SeekLayer(const Key& target);
   // If the entry is of a family that was not asked for, moves past that family and gives true.
   bool SkipUnwanted();
   // At the start of a row: makes it the one that Rewind returns to.
@@ -54,12 +59,14 @@ class Merger {
   using Few = absl::InlinedVector<T, 12>;
 
   bool Wants(FamilyId family) const { return family == kWholeRow || families_.Contains(family); }
-  bool Before(const Key& left, const Key& right) const {
-    return order_ == Order::kDescending && left.row != right.row ? left.row > right.row : left < right;
+  [[gnu::always_inline]] bool Before(const Key& left, const Key& right) const {
+    const auto rows = CompareBytes(left.row, right.row);
+    return rows == 0 ? left.CompareWithinRow(right) < 0 : (rows < 0) == (order_ == Order::kAscending);
   }
   void Start(std::unique_ptr<LayerCursor> layer);
-  Cursor& TakeFirst();
   void Enlist(Cursor& cursor);
+  // Puts the last of ready_, which has moved, where it now belongs.
+  void Resettle();
 
   const FamilySet& families_;
   Order order_;

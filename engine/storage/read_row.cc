@@ -18,9 +18,9 @@ absl::Status RowTooLarge(std::string_view cure) {
       fmt::format("more than {} of the row would be read at once; {}", FormatBytes(kMaxRowSize), cure));
 }
 
-// A column, to be read down to its first cell that is no newer than `oldest`.
+// Part of a column: from a place in it down to the first cell that is no newer than `oldest`.
 struct Need {
-  Place column;
+  Place from;
   Timestamp oldest = kNewest;
 
   auto operator<=>(const Need&) const = default;
@@ -28,11 +28,11 @@ struct Need {
 
 using Needs = absl::InlinedVector<Need, 4>;
 
-// Ascending, and one for each column.
+// Ascending.
 Needs NeedsOf(const RowChange& change, const Schema& schema) {
   Needs needs;
-  const auto need = [&](const auto& named, Timestamp oldest) {
-    needs.push_back({{schema.Find(named.family)->id, named.qualifier}, oldest});
+  const auto need = [&](const auto& named, Timestamp oldest, Timestamp newest = kNewest) {
+    needs.push_back({{schema.Find(named.family)->id, named.qualifier, newest}, oldest});
   };
   const auto modifies = [](const Mutation& mutation) {
     return std::holds_alternative<Increment>(mutation) || std::holds_alternative<Append>(mutation);
@@ -42,8 +42,8 @@ Needs NeedsOf(const RowChange& change, const Schema& schema) {
     const bool wants_newest = std::ranges::any_of(*list, modifies);
     const Overloaded note{[&](const Increment& increment) { need(increment, kNewest); },
                           [&](const Append& append) { need(append, kNewest); },
-                          [&](const AddToCell& add) { need(add, add.timestamp); },
-                          [&](const MergeToCell& merge) { need(merge, merge.timestamp); },
+                          [&](const AddToCell& add) { need(add, add.timestamp, add.timestamp); },
+                          [&](const MergeToCell& merge) { need(merge, merge.timestamp, merge.timestamp); },
                           [&](const DeleteCells& cells) {
                             if (!MayUncover(cells)) return;
                             if (schema.Find(cells.family)->rule.Uses(Rule::Kind::kMaxVersions)) return need(cells, 0);
@@ -53,7 +53,6 @@ Needs NeedsOf(const RowChange& change, const Schema& schema) {
     for (const Mutation& mutation : *list) std::visit(note, mutation);
   }
   std::ranges::sort(needs);
-  needs.erase(std::ranges::unique(needs, {}, &Need::column).begin(), needs.end());
   return needs;
 }
 
@@ -110,7 +109,7 @@ Task<absl::StatusOr<Basis>> ReadBasis(Env& env, Snapshot snapshot, const RowChan
   const Needs needs = NeedsOf(change, layers.schema);
   if (needs.empty()) co_return basis;
   FamilySet families;
-  for (const Need& need : needs) families.Insert(need.column.family);
+  for (const Need& need : needs) families.Insert(need.from.family);
   CellCursor cursor(snapshot, std::move(families), /*max_versions=*/0, Order::kAscending);
   cursor.Open(range);
   if (cursor.stalled()) CO_RETURN_IF_ERROR(co_await cursor.Load(env));
@@ -122,14 +121,15 @@ Task<absl::StatusOr<Basis>> ReadBasis(Env& env, Snapshot snapshot, const RowChan
       continue;
     }
     const LiveCell cell = cursor.cell();
-    while (need != needs.end() && need->column < cell.BeforeColumn()) ++need;
-    if (need != needs.end() && need->column == cell.BeforeColumn()) {
-      basis.row.cells.push_back(cell.ToCell());
-      bytes += basis.row.cells.back().Size();
+    while (need != needs.end() && need->from < cell.BeforeColumn()) ++need;
+    const auto in_column = [&] { return need != needs.end() && need->from < cell.AfterColumn(); };
+    // Under a rule on versions the cursor passes over none, so the newer ones are all here to be counted.
+    if (in_column()) {
+      bytes += basis.row.cells.emplace_back(cell).Size();
       if (bytes > kMaxRowSize) co_return RowTooLarge("use several changes");
-      if (cell.timestamp <= need->oldest) ++need;
+      while (in_column() && cell.timestamp <= need->oldest) ++need;
     }
-    if (need != needs.end()) cursor.Pass(need->column);
+    if (need != needs.end()) cursor.Pass(need->from);
   }
   if (change.condition) basis.matched = change.condition->Holds(basis.row);
   co_return basis;

@@ -20,6 +20,8 @@ class ReversedCursor final : public Cursor {
   void Jump(std::string_view row) override;
   Task<absl::Status> Load() override;
   ByteCount buffered_bytes() const override { return layer_->buffered_bytes(); }
+  Stamp last_stamp() const override { return layer_->last_stamp(); }
+  bool MayTrim(uint64_t row_hash) const override { return layer_->MayTrim(row_hash); }
 
  private:
   std::string_view row() const { return {after_row_.data(), after_row_.size() - 1}; }

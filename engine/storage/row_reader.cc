@@ -30,15 +30,16 @@ void RowReader::StartRow() {
   filter_->StartRow(cursor_.row());
 }
 
-RowReader::Stop RowReader::Gather(std::vector<Cell>& cells, ByteCount& bytes, ByteCount byte_limit,
-                                  ByteCount work_limit) {
+// Every cell that is read takes this loop, and the calls in it would cost more than the work.
+[[gnu::flatten]] RowReader::Stop RowReader::Gather(std::vector<Cell>& cells, ByteCount& bytes, ByteCount byte_limit,
+                                                   ByteCount work_limit) {
   for (;;) {
     while (copies_left_ > 0) {
       if (bytes >= byte_limit) return Stop::kLimit;
       const Copy copy = filter_ ? *(filter_->output().end() - copies_left_) : Copy{};
       LiveCell cell = cursor_.cell();
       if (copy.stripped) cell.value = {};
-      cells.push_back(cell.ToCell());
+      cells.emplace_back(cell);
       if (!copy.label.empty()) cells.back().label = copy.label;
       bytes += cells.back().Size();
       if (--copies_left_ == 0) {

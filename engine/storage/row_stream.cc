@@ -34,6 +34,7 @@ class RowStream::State {
     byte_limit = byte_limit == 0 || Nudged<"storage.row-in-pieces">() ? 1 : byte_limit;
     const ByteCount work_limit = cursor().work() + (Nudged<"storage.scan-stops-early">() ? 1 : kBatchWork);
     RowBatch batch;
+    batch.rows.reserve(last_batch_rows_);
     ByteCount bytes = 0;
     while (!done() && !batch.unfinished && bytes < byte_limit && cursor().work() < work_limit) {
       if (!in_row_) {
@@ -42,7 +43,7 @@ class RowStream::State {
         if (cursor().done()) continue;
         StartRow();
       }
-      Row piece;
+      Row& piece = batch.rows.emplace_back(cursor().row());
       ByteCount piece_bytes = 0;
       const ByteCount row_work_limit = cursor().work() + kBatchWork;
       RowReader::Stop stop;
@@ -53,11 +54,13 @@ class RowStream::State {
       batch.unfinished = stop == RowReader::Stop::kLimit;
       if (TakePiece(piece, batch.unfinished)) {
         bytes += piece.key.size() + piece_bytes;
-        batch.rows.push_back(std::move(piece));
+      } else {
+        batch.rows.pop_back();
       }
     }
     NoteBuffered(bytes);
     batch.last_scanned = last_scanned_;
+    last_batch_rows_ = batch.rows.size();
     co_return batch;
   }
 
@@ -72,8 +75,8 @@ class RowStream::State {
     row_in_pieces_ = false;
   }
 
-  // Gives whether the piece belongs in the batch, and if so names it.
-  bool TakePiece(Row& piece, bool unfinished) {
+  // Gives whether the piece belongs in the batch.
+  bool TakePiece(const Row& piece, bool unfinished) {
     row_has_cells_ |= !piece.cells.empty();
     if (unfinished) {
       Probe<"storage.row-spans-batches">(env_);
@@ -83,9 +86,7 @@ class RowStream::State {
       rows_left_ -= row_has_cells_ ? 1 : 0;
       last_scanned_ = cursor().row();
     }
-    if (!row_has_cells_ && !row_in_pieces_) return false;
-    piece.key = cursor().row();
-    return true;
+    return row_has_cells_ || row_in_pieces_;
   }
 
   void NoteBuffered(ByteCount batch_bytes) {
@@ -103,6 +104,7 @@ class RowStream::State {
   bool row_has_cells_ = false;
   bool row_in_pieces_ = false;
   std::string last_scanned_;
+  size_t last_batch_rows_ = 0;
   ByteCount peak_buffered_bytes_ = 0;
 };
 

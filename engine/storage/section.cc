@@ -31,9 +31,9 @@ Task<absl::StatusOr<Window>> Window::Read(Source& source, ByteCount start, ByteC
   co_return Window{start, std::move(bytes)};
 }
 
-absl::StatusOr<std::unique_ptr<Section>> Section::Open(SectionIndex index, ByteCount limit, Source& source,
-                                                       Cache& cache) {
-  std::unique_ptr<Section> section(new Section(std::move(index), source, cache));
+absl::StatusOr<std::unique_ptr<Section>> Section::Open(SectionIndex index, ByteCount limit, Stamp last_stamp,
+                                                       Source& source, Cache& cache) {
+  std::unique_ptr<Section> section(new Section(std::move(index), last_stamp, source, cache));
   ASSIGN_OR_RETURN(section->bounds_, Block::Parse(std::move(section->index_.bounds)));
   BlockReader bounds(section->bounds_);
   section->extents_.reserve(section->index_.block_ends.size());
@@ -48,7 +48,9 @@ absl::StatusOr<std::unique_ptr<Section>> Section::Open(SectionIndex index, ByteC
     section->extents_.push_back({first_row, bounds.entry().key, start, end});
     start = end;
   }
-  section->slots_ = std::vector<RecentBlocks::Slot>(section->extents_.size());
+  const std::vector<Extent>& extents = section->extents_;
+  section->last_rows_ = RowIndex(extents.size(), [&](size_t block) { return extents[block].last.row; });
+  section->slots_ = std::vector<RecentBlocks::Slot>(extents.size());
   return section;
 }
 
@@ -82,6 +84,10 @@ absl::StatusOr<std::shared_ptr<const Block>> Section::ParseBlock(size_t block, c
   ASSIGN_OR_RETURN(std::string unpacked, Unpack(window.View(extent.start, extent.end), extent.start));
   const Block::Outline outline{KeyBefore(block), extent.first_row, extent.last};
   return Block::Parse(std::move(unpacked), &outline);
+}
+
+size_t Section::BlocksBefore(std::string_view row) const {
+  return last_rows_.CountBefore(row, [this](size_t block) { return extents_[block].last.row; });
 }
 
 bool Section::MayHold(uint64_t row_hash) const {

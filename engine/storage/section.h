@@ -12,6 +12,7 @@
 #include "engine/storage/entry.h"
 #include "engine/storage/family_set.h"
 #include "engine/storage/file.h"
+#include "engine/storage/row_index.h"
 #include "engine/storage/sstable_format.h"
 
 namespace tabletop::storage {
@@ -31,9 +32,9 @@ struct Window {
 // The part of an SSTable that holds one locality group: sorted blocks, with an index that stays in memory.
 class Section {
  public:
-  // DATA_LOSS unless the index describes blocks that end by `limit`.
-  static absl::StatusOr<std::unique_ptr<Section>> Open(SectionIndex index, ByteCount limit, Source& source,
-                                                       Cache& cache);
+  // DATA_LOSS unless the index describes blocks that end by `limit`. `last_stamp` is its file's.
+  static absl::StatusOr<std::unique_ptr<Section>> Open(SectionIndex index, ByteCount limit, Stamp last_stamp,
+                                                       Source& source, Cache& cache);
 
   Section(const Section&) = delete;
   ~Section();
@@ -60,22 +61,30 @@ class Section {
     ByteCount end = 0;
   };
 
-  Section(SectionIndex index, Source& source, Cache& cache)
-      : index_(std::move(index)), source_(source), cache_(cache), id_(cache.rows().NewSection()) {}
+  Section(SectionIndex index, Stamp last_stamp, Source& source, Cache& cache)
+      : index_(std::move(index)),
+        last_stamp_(last_stamp),
+        source_(source),
+        cache_(cache),
+        id_(cache.rows().NewSection()) {}
 
   Key KeyBefore(size_t block) const { return block == 0 ? Key{} : extents_[block - 1].last; }
+  // How many blocks end before `row`.
+  size_t BlocksBefore(std::string_view row) const;
   std::span<const Landmark> LandmarksWithin(const KeyRange& range) const;
   // The size of the entries before the next landmark.
   ByteCount PositionAfter(const Landmark& landmark) const;
   absl::StatusOr<std::shared_ptr<const Block>> ParseBlock(size_t block, const Window& window) const;
 
   SectionIndex index_;
+  Stamp last_stamp_;
   Source& source_;
   Cache& cache_;
   SectionId id_;
   std::shared_ptr<const Block> bounds_;  // What the extents view.
   // One of each for every block.
   std::vector<Extent> extents_;
+  RowIndex last_rows_;
   mutable std::vector<RecentBlocks::Slot> slots_;
   std::vector<std::shared_ptr<const Block>> resident_;  // Only if it is in memory.
 };

@@ -5,29 +5,61 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/storage/bloom_filter.h"
+
 namespace tabletop::storage {
+namespace {
+
+constexpr ByteCount kLookAhead = 8 * kKiB;
+
+std::shared_ptr<const Block> Counted(std::shared_ptr<const Block> block, uint64_t& hits) {
+  if (block) ++hits;
+  return block;
+}
+
+}  // namespace
+
+void SectionCursor::Next() {
+  if (reader_->Next()) return StandWithin(&reader_->entry());
+  Advance();
+}
 
 void SectionCursor::Seek(const Key& target) {
+  // Most seeks go no further than the next entry, and most of the rest no further than the next block.
+  if (reader_->Next() && reader_->entry().key >= target) return StandWithin(&reader_->entry());
+  const auto& extents = section_.extents_;
   const auto ends_before = [&](const Section::Extent& extent) { return extent.last < target; };
-  if (ends_before(section_.extents_[block_])) GoToBlock(CountBlocks(ends_before));
+  auto block = extents.begin() + block_;
+  if (ends_before(*block) && ++block != extents.end() && ends_before(*block)) {
+    block = std::partition_point(block, extents.end(), ends_before);
+  }
+  GoToBlock(block - extents.begin());
   target_ = target;
   Advance();
 }
 
 void SectionCursor::Jump(std::string_view row) {
-  GoToBlock(CountBlocks([&](const Section::Extent& extent) { return CompareBytes(extent.last.row, row) < 0; }));
+  GoToBlock(section_.BlocksBefore(row));
   if (reader_) reader_->Rewind();
+  // It takes longer to learn whether a block is wanted than to enter one that is at hand.
+  if (!reader_ && block_ < section_.extents_.size()) Enter(BlockInMemory());
   target_ = Key{row};
   Advance();
 }
 
 void SectionCursor::JumpBefore(std::string_view row) {
-  const size_t after =
-      CountBlocks([&](const Section::Extent& extent) { return row.empty() || extent.first_row < row; });
+  const auto& extents = section_.extents_;
+  size_t after = row.empty() ? extents.size() : section_.BlocksBefore(row);
+  if (after < extents.size() && CompareBytes(extents[after].first_row, row) < 0) ++after;
   if (after == 0 || !Wants(after - 1)) return StandOn(nullptr);
   GoToBlock(after - 1);
   before_ = row;
   Advance();
+}
+
+bool SectionCursor::MayTrim(uint64_t row_hash) const {
+  const std::optional<std::string>& filter = section_.index_.trimmed_rows;
+  return !filter || FilterMayHold(*filter, row_hash);
 }
 
 void SectionCursor::GoToBlock(size_t block) {
@@ -36,8 +68,12 @@ void SectionCursor::GoToBlock(size_t block) {
 
 void SectionCursor::Advance() {
   for (;; GoToBlock(block_ + 1)) {
-    if (!reader_ && !Wants(block_)) return StandOn(nullptr);
-    if (!reader_ && !EnterBlock()) return Stall();
+    if (!reader_) {
+      if (!Wants(block_)) return StandOn(nullptr);
+      if (!Enter(BlockInMemory()) && !Enter(RowInCache()) && !Enter(BlockInWindow())) return Stall();
+      if (!access_.one_row) reader_->LookAhead(kLookAhead);
+      if (target_ && CompareBytes(target_->row, section_.extents_[block_].first_row) < 0) target_.reset();
+    }
     if (before_ ? reader_->JumpBefore(*before_) : target_ ? reader_->Seek(*target_) : reader_->Next()) break;
   }
   target_.reset();
@@ -55,26 +91,23 @@ bool SectionCursor::BlockHasWholeRow() const {
   return access_.one_row && (block_ == 0 || !Wants(block_ - 1)) && !Wants(block_ + 1);
 }
 
-// False if block_ must be read first, or is damaged.
-bool SectionCursor::EnterBlock() {
-  std::shared_ptr<const Block> block = BlockInMemory();
-  if (!block) block = BlockInWindow();
+bool SectionCursor::Enter(std::shared_ptr<const Block> block) {
   if (block) reader_.emplace(std::move(block));
   return reader_.has_value();
 }
 
 std::shared_ptr<const Block> SectionCursor::BlockInMemory() {
+  const auto& resident = section_.resident_;
+  if (!access_.use_cache) return resident.empty() ? nullptr : resident[block_];
   Cache& cache = section_.cache_;
-  const auto counted = [&](std::shared_ptr<const Block> block, uint64_t& hits) {
-    if (block && access_.use_cache) ++hits;
-    return block;
-  };
-  if (!section_.resident_.empty()) return counted(section_.resident_[block_], cache.counters().in_memory_hits);
-  if (!access_.use_cache) return nullptr;
-  // The block cache goes first, because it takes no search.
-  auto block = counted(cache.blocks().Find(section_.slots_[block_]), cache.counters().block_cache_hits);
-  if (block || !BlockHasWholeRow()) return block;
-  return counted(cache.rows().Find(section_.id_, rows().start), cache.counters().scan_cache_hits);
+  if (!resident.empty()) return Counted(resident[block_], cache.counters().in_memory_hits);
+  return Counted(cache.blocks().Find(section_.slots_[block_]), cache.counters().block_cache_hits);
+}
+
+std::shared_ptr<const Block> SectionCursor::RowInCache() {
+  if (!access_.use_cache || !BlockHasWholeRow()) return nullptr;
+  Cache& cache = section_.cache_;
+  return Counted(cache.rows().Find(section_.id_, rows().start), cache.counters().scan_cache_hits);
 }
 
 std::shared_ptr<const Block> SectionCursor::BlockInWindow() {
@@ -86,7 +119,11 @@ std::shared_ptr<const Block> SectionCursor::BlockInWindow() {
   if (access_.use_cache) {
     Cache& cache = section_.cache_;
     ++cache.counters().block_reads;
-    cache.blocks().Insert(section_.slots_[block_], *block);
+    if (access_.readahead < Access::kMaxReadahead) {
+      cache.blocks().Insert(section_.slots_[block_], *block);
+    } else {
+      cache.blocks().InsertPassing(section_.slots_[block_], *block);
+    }
     if (BlockHasWholeRow()) cache.rows().Insert(section_.id_, rows().start, **block);
   }
   return *std::move(block);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -28,25 +27,26 @@ class SectionCursor final : public LayerCursor {
   SectionCursor(const Section& section, std::string_view file, RowSpan rows, Access access)
       : LayerCursor(rows), section_(section), file_(file), access_(access) {}
 
-  void Next() override { Advance(); }
+  void Next() override;
   void Seek(const Key& target) override;
   void Jump(std::string_view row) override;
   void JumpBefore(std::string_view row) override;
   // DATA_LOSS or UNAVAILABLE.
   Task<absl::Status> Load() override;
   ByteCount buffered_bytes() const override { return window_.bytes.size() + (reader_ ? reader_->memory() : 0); }
+  Stamp last_stamp() const override { return section_.last_stamp_; }
+  bool MayTrim(uint64_t row_hash) const override;
 
  private:
-  // How many blocks, from the first on, meet the condition.
-  size_t CountBlocks(auto condition) const {
-    return std::ranges::partition_point(section_.extents_, condition) - section_.extents_.begin();
-  }
   void GoToBlock(size_t block);
   void Advance();
   bool Wants(size_t block) const;
   bool BlockHasWholeRow() const;
-  bool EnterBlock();
+  // False if `block` is null.
+  bool Enter(std::shared_ptr<const Block> block);
+  // The places to get block_ from, quickest first. Each gives null if it is not there, or is damaged.
   std::shared_ptr<const Block> BlockInMemory();
+  std::shared_ptr<const Block> RowInCache();
   std::shared_ptr<const Block> BlockInWindow();
   Task<absl::Status> FillWindow();
 

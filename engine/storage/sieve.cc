@@ -25,7 +25,7 @@ bool Sieve::Keeps(const Entry& entry) {
 }
 
 void Sieve::Enter(const Key& key) {
-  const bool new_row = key.row != row_;
+  const bool new_row = CompareBytes(key.row, row_) != 0;
   const bool new_family = new_row || key.family != family_id_;
   if (new_row) {
     row_ = key.row;
@@ -35,14 +35,14 @@ void Sieve::Enter(const Key& key) {
     spared_any_ |= row_spared_;
   }
   if (new_family) {
-    family_id_ = key.family;
-    family_ = layers_.schema.Find(key.family);
+    if (std::exchange(family_id_, key.family) != key.family) family_ = layers_.schema.Find(key.family);
     family_deleted_ = row_deleted_;
   }
-  if (new_family || key.qualifier != qualifier_) {
-    qualifier_ = key.qualifier;
-    deletions_.clear();
-    last_timestamp_ = -1;
+  const bool new_qualifier = CompareBytes(key.qualifier, qualifier_) != 0;
+  if (new_qualifier) qualifier_ = key.qualifier;
+  if (new_family || new_qualifier) {
+    if (!deletions_.empty()) deletions_.clear();
+    last_timestamp_ = kPastOldest;
     versions_ = 0;
     column_full_ = false;
   }
@@ -67,6 +67,14 @@ bool Sieve::KeepsCell(const Key& key) {
   // The next cell is older, so if the rule would collect even this one in its place, there is no need to find it.
   column_full_ = ++versions_ == options_.max_versions || Collects(key.timestamp);
   return true;
+}
+
+bool Sieve::counts_versions() const {
+  return options_.max_versions != 0 || (family_ != nullptr && family_->rule.Uses(Rule::Kind::kMaxVersions));
+}
+
+Stamp Sieve::column_deleted() const {
+  return deletions_.empty() || deletions_.begin()->first > 0 ? Stamp{} : deletions_.begin()->second;
 }
 
 bool Sieve::Collects(Timestamp timestamp) const {

@@ -33,6 +33,12 @@ class Sieve {
   std::string_view qualifier() const { return qualifier_; }
   // It will keep no more of the column's cells.
   bool column_full() const { return column_full_; }
+  // Whether a cell's fate depends on how many come before it. If not, cells may be left out anywhere.
+  bool counts_versions() const;
+  // All that is left of the row, the family or the column is deleted, if it has a lower stamp than this.
+  Stamp row_deleted() const { return row_deleted_; }
+  Stamp family_deleted() const { return family_deleted_; }
+  Stamp column_deleted() const;
 
   bool spared_any() const { return spared_any_; }
 
@@ -58,8 +64,8 @@ class Sieve {
   // The column's tombstones that may cover what is still to come, by the oldest timestamp that each covers. None
   // includes another, so their stamps rise too, and the last one decides.
   std::map<Timestamp, Stamp> deletions_;
-  Timestamp last_timestamp_ = -1;  // Of a cell.
-  uint64_t versions_ = 0;          // Kept so far.
+  Timestamp last_timestamp_ = kPastOldest;  // Of a cell.
+  uint64_t versions_ = 0;                   // Kept so far.
   bool column_full_ = false;
 };
 

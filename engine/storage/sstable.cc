@@ -34,7 +34,8 @@ Task<absl::StatusOr<std::shared_ptr<const Sstable>>> Sstable::Open(std::unique_p
   CO_ASSIGN_OR_RETURN(sstable->directory_, Decode<Directory>(directory));
 
   for (SectionIndex& index : std::exchange(sstable->directory_.sections, {})) {
-    CO_ASSIGN_OR_RETURN(std::unique_ptr<Section> section, Section::Open(std::move(index), offset, file, cache));
+    CO_ASSIGN_OR_RETURN(std::unique_ptr<Section> section,
+                        Section::Open(std::move(index), offset, sstable->last_stamp(), file, cache));
     CO_RETURN_IF_ERROR(co_await section->Preload(tail));
     sstable->sections_.push_back(std::move(section));
   }

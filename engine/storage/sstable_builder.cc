@@ -37,6 +37,7 @@ void SstableBuilder::Add(const Entry& entry) {
   section.index.data_bytes += entry.Size();
   ++(key.kind == Kind::kCell ? directory_.cells : directory_.tombstones);
   if (entry.Uncovers()) uncovering_rows_.push_back(section.row_hashes.back());
+  if (entry.Trims()) section.trimmed_rows.push_back(section.row_hashes.back());
 }
 
 void SstableBuilder::OpenSection::StartRow(std::string_view row) {
@@ -77,6 +78,7 @@ void SstableBuilder::EndSection() {
   index.families.assign(section->families.begin(), section->families.end());
   index.bounds = section->bounds.bytes();
   if (section->group.bloom_filter) index.filter = BuildFilter(section->row_hashes);
+  index.trimmed_rows = BuildFilter(section->trimmed_rows);
   directory_.sections.push_back(std::move(index));
 }
 

@@ -32,6 +32,7 @@ class SstableBuilder {
     BlockBuilder block;
     BlockBuilder bounds;
     std::vector<uint64_t> row_hashes;
+    std::vector<uint64_t> trimmed_rows;
     ByteCount row_position = 0;  // The size of the entries before the current row.
     ByteCount landmark_gap = 0;
 

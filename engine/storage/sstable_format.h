@@ -29,7 +29,8 @@ struct SectionIndex {
   ByteCount data_bytes = 0;           // The size of all its entries.
   std::optional<std::string> filter;
   bool in_memory = false;
-  TT_FIELDS(families, bounds, start, block_ends, landmarks, data_bytes, filter, in_memory);
+  std::optional<std::string> trimmed_rows;  // A Bloom filter of those with an entry that Trims. Older files have none.
+  TT_FIELDS(families, bounds, start, block_ends, landmarks, data_bytes, filter, in_memory, trimmed_rows);
 };
 
 struct Directory {

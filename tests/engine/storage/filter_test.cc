@@ -97,6 +97,13 @@ TEST_F(FilterTest, APredicateChoosesBetweenTwoListsOfMutations) {
   EXPECT_THAT(Cells({f::FamilyRegex{"two"}}), ElementsAre("d@1"));
 }
 
+TEST_F(FilterTest, ALimitOnVersionsCountsThoseThatALaterRangeOfTimesDrops) {
+  rig.Mutate(store, "row", {SetCell{"all", "a", 3, "a3"}});
+  const Filter oldest{f::TimestampRange{{0, 2}}};
+  EXPECT_THAT(Cells({f::Chain{{{f::CellsPerColumn{2}}, oldest}}}), ElementsAre("b@1", "c@1"));
+  EXPECT_THAT(Cells({f::Chain{{oldest, {f::CellsPerColumn{2}}}}}), ElementsAre("a@1", "b@1", "c@1"));
+}
+
 TEST_F(FilterTest, EvenAnEmptyTabletRefusesABadPattern) {
   EXPECT_THAT(Refusal({f::ValueRegex{"a("}}),
               HasSubstr(R"(INVALID_ARGUMENT: filter: the pattern "a(" is not valid RE2)"));

@@ -2,10 +2,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "engine/runtime/codec.h"
 #include "engine/storage/block.h"
 #include "engine/storage/bloom_filter.h"
 #include "engine/storage/log_record.h"
 #include "engine/storage/packing.h"
+#include "engine/storage/row_index.h"
 #include "tests/engine/storage/rig.h"
 
 namespace tabletop::storage {
@@ -59,6 +63,47 @@ TEST(CompareBytes, AgreesWithTheStandardOrderWhereverTextsDiffer) {
   }
   for (const std::string& left : texts) {
     for (const std::string& right : texts) ASSERT_TRUE(CompareBytes(left, right) == (left <=> right));
+  }
+}
+
+// Rows that share prefixes of several lengths, and differ before, within and after the eight bytes that follow.
+std::vector<std::string> AwkwardRows(const std::string& prefix) {
+  std::vector<std::string> rows;
+  for (const size_t zeros : {0, 1, 7, 8, 9}) {
+    for (const char* end : {"", "\1", "m", "\xff", "\xff\xff\xff\xff\xff\xff\xff\xff\xff"}) {
+      rows.push_back(prefix + std::string(zeros, '\0') + end);
+    }
+  }
+  std::ranges::sort(rows);
+  return rows;
+}
+
+TEST(RowIndex, AgreesWithABinarySearch) {
+  const std::vector<std::string> prefixes{"", "m", "mmmmmmm", "mmmmmmmmmm", "z"};
+  for (const std::string& prefix : prefixes) {
+    std::vector<std::string> rows = AwkwardRows(prefix);
+    rows.insert(rows.begin() + 5, 3, std::string(rows[5]));
+    const auto row_at = [&](size_t index) { return std::string_view(rows[index]); };
+    const RowIndex index(rows.size(), row_at);
+    for (const std::string& other : prefixes) {
+      for (const std::string& row : AwkwardRows(other)) {
+        ASSERT_EQ(index.CountBefore(row, row_at), std::ranges::lower_bound(rows, row) - rows.begin());
+      }
+    }
+  }
+}
+
+TEST(Memtable, KeepsItsOrderAsItsRowsComeToShareLess) {
+  Rig rig;
+  Store store = rig.NewStore();
+  std::set<std::string> written;
+  for (const size_t shared : {100, 70, 20, 9, 1}) {
+    for (const std::string& row : AwkwardRows(std::string(shared, 'm'))) {
+      rig.Mutate(store, row, {SetCell{"one", "", kServerTime, row}});
+      written.insert(row);
+    }
+    EXPECT_TRUE(std::ranges::equal(rig.Scan(store).value(), written, {}, &Row::key));
+    for (const std::string& row : written) EXPECT_EQ(rig.Await(store.ReadRow(row))->cells.at(0).value, row);
   }
 }
 
@@ -144,6 +189,29 @@ TEST(Sstable, ADamagedBlockFailsACompactionAndSparesOtherRows) {
               HasSubstr("DATA_LOSS: file-0: the SSTable's block at byte 0"));
   EXPECT_CODE(kDataLoss, rig.Scan(store));
   EXPECT_EQ(rig.Await(store.ReadRow(RowName(19)))->cells.size(), 1);
+}
+
+TEST(Sstable, OneThatDoesNotListItsTrimmedRowsStillHidesWhatItDeleted) {
+  Rig rig;
+  Store store = rig.NewStore();
+  rig.Mutate(store, "row", {SetCell{"all", "", 1, "deleted"}, SetCell{"all", "", 9, "newest"}});
+  rig.Flush(store);
+  rig.Mutate(store, "row", {DeleteCells{"all", "", {0, 5}}});
+  rig.Flush(store);
+
+  std::string& file = rig.files["file-1"];
+  const ByteCount offset = ParseFooter(file, file.size()).value();
+  const std::string packed = file.substr(offset, file.size() - kFooterSize - offset);
+  Directory directory = Decode<Directory>(Unpack(packed, offset).value()).value();
+  directory.sections.at(0).trimmed_rows.reset();
+  file.resize(offset);
+  Pack(file, Encode(directory), offset, {});
+  AppendFooter(file, offset);
+
+  const Store reopened = rig.NewStore({store.sstables()[0], rig.Open("file-1").value()});
+  for (const Store* either : {&std::as_const(store), &reopened}) {
+    EXPECT_TRUE(rig.Scan(*either, {.filter = {{filters::TimestampRange{{0, 2}}}}})->empty());
+  }
 }
 
 TEST(Sstable, AnIoErrorIsNotTakenForTheEnd) {

@@ -18,6 +18,7 @@ namespace tabletop::storage {
 inline const std::map<std::string, std::function<bool(const std::string&)>> kPatterns{
     {"\\C*", [](const std::string&) { return true; }},
     {"\\C", [](const std::string& text) { return text.size() == 1; }},
+    {"q", [](const std::string& text) { return text == "q"; }},
     {"q?", [](const std::string& text) { return text.empty() || text == "q"; }},
     {"a\\C*", [](const std::string& text) { return text.starts_with('a'); }},
     {"\\C*o\\C*", [](const std::string& text) { return text.find('o') != std::string::npos; }},

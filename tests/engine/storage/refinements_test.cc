@@ -159,6 +159,37 @@ TEST(Caches, TheBlockCacheServesNeighboursAndBothLetGoOfAClosedFile) {
   EXPECT_EQ(rig.cache.blocks().used() + rig.cache.rows().used(), 0);
 }
 
+TEST(Caches, ALongScanLeavesTheHotBlocksInTheCache) {
+  Rig rig({.block_cache_size = 2 * kMiB, .scan_cache_size = 0});
+  const Store store = Pages(rig, 7000);
+  const auto read_hot_rows = [&] {
+    rig.counters() = {};
+    for (int row = 6900; row < 7000; ++row) EXPECT_OK(rig.Await(store.ReadRow(PageKey(row), {{"all"}})));
+    return rig.counters().block_reads;
+  };
+  const auto scan_3_mebibytes = [&](int first) {
+    RowStream stream = store.Read(RowSet::Of({PageKey(first), PageKey(first + 3000)}), {{"all"}}).value();
+    EXPECT_EQ(rig.Await(rig.Drain(stream, kMiB))->size(), 3000);
+  };
+  scan_3_mebibytes(0);
+  EXPECT_GT(read_hot_rows(), 10);
+  scan_3_mebibytes(3000);
+  EXPECT_EQ(read_hot_rows(), 0);
+}
+
+TEST(Compaction, TheLargeFilesOfASortedLoadAreMergedOnlyOnceThereAreTooMany) {
+  Rig rig({.compression_level = 0, .compaction_max_files = 5});
+  const auto flush = [&](Store& store, int row) {
+    rig.Mutate(store, PageKey(row), {SetCell{"all", "", kServerTime, std::string(kMiB, 'v')}});
+    rig.Flush(store);
+    return store.PlanCompaction().has_value();
+  };
+  Store sorted = rig.NewStore();
+  for (int row = 0; row < 6; ++row) EXPECT_EQ(flush(sorted, row), row == 5);
+  Store overlapping = rig.NewStore();
+  for (int row = 0; row < 4; ++row) EXPECT_EQ(flush(overlapping, row % 3), row == 3);
+}
+
 TEST(KeySamples, CutATabletIntoRoughlyEqualPartsWithoutReadingIt) {
   Rig rig(kNoCaches);
   EXPECT_THAT(rig.NewStore({}, {"a", "b"}).SampleKeys(1), ::testing::ElementsAre(KeySample{"b", 0}));

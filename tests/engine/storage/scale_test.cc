@@ -115,6 +115,51 @@ TEST(LargeRow, AMillionColumnsAreWrittenAndReadInStepAndInBoundedMemory) {
   EXPECT_LT(one.cost.entries, 10);
 }
 
+TEST(LargeRow, AListOfColumnsOrOneNamedByAPatternIsFoundBySeeking) {
+  Rig rig(kUncached);
+  Store store = rig.NewStore();
+  WriteWideRow(rig, store, 10'000);
+  f::Interleave list;
+  for (int column = 9999; column >= 0; column -= 100) {
+    list.members.push_back({f::ColumnRange{"all", ByteRange::Only(Numbered(column))}});
+  }
+  const Effort listed = Measure(rig, store, {.filter = {{list}}});
+  EXPECT_EQ(listed.cells, 100);
+  EXPECT_LT(listed.cost.entries, 250);
+  const Effort named = Measure(rig, store, {.filter = {{f::QualifierRegex{Numbered(7654)}}}});
+  EXPECT_EQ(named.cells, 1);
+  EXPECT_LT(named.cost.entries, 10);
+}
+
+TEST(LargeRow, WhatATombstoneCoversInAnOlderFileIsNotWalked) {
+  for (const Mutation& deletion : std::vector<Mutation>{DeleteRow{}, DeleteFamily{"all"}, DeleteCells{"all", ""}}) {
+    Rig rig(kUncached);
+    Store store = rig.NewStore();
+    for (Timestamp time = 0; time < 1000; ++time) rig.Mutate(store, "row", {SetCell{"all", "", time, "old"}});
+    rig.Flush(store);
+    rig.Mutate(store, "row", {deletion, SetCell{"all", "", 500, "new"}});
+    const Effort effort = Measure(rig, store);
+    EXPECT_EQ(effort.cells, 1);
+    EXPECT_LT(effort.cost.entries, 5);
+  }
+}
+
+TEST(LargeColumn, AnOldVersionIsReadOrAddedToWithoutPassingTheNewerOnes) {
+  Rig rig(kUncached);
+  rig.schema.families[0].aggregate = Aggregate::kSum;
+  Store store = rig.NewStore();
+  for (Timestamp time = 3000; time > 0; --time) {
+    const RowChange change{"row", {}, {AddToCell{"all", "", time, 1}, AddToCell{"all", "", time + 1, 1}}};
+    ASSERT_LE(rig.Await(store.ReadBasis(change))->row.cells.size(), 2);
+    ASSERT_OK(rig.Change(store, change));
+    if (time % 1000 == 500) rig.Flush(store);
+  }
+  const ReadOptions options{.filter = {{f::TimestampRange{{700, 701}}}}};
+  EXPECT_THAT(rig.Await(store.ReadRow("row", options))->cells,
+              ::testing::ElementsAre(Cell{"all", "", 700, EncodeCounter(2)}));
+  EXPECT_LT(Measure(rig, store, options).cost.entries, 5);
+}
+
 TEST(LargeRow, OneThatPassesTheLimitIsRefusedWholeButCanBeStreamed) {
   Rig rig;
   Store store = rig.NewStore();
