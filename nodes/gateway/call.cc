@@ -15,6 +15,8 @@ constexpr ByteCount kMaxRequestSize = 256 * kMiB;
 constexpr ByteCount kSmallMessage = 16 * kKiB;
 // About what each field of a request takes once it is parsed, besides its bytes.
 constexpr ByteCount kParsedFieldSize = 32;
+// Most calls are over by then, and so never pay to be told of a cancellation.
+constexpr Duration kUnwatchedTime = 50ms;
 
 }  // namespace
 
@@ -32,19 +34,16 @@ Time Call::Deadline(Duration patience) const {
 Task<absl::Status> Call::Receive(google::protobuf::Message& request) {
   stream_->Read();
   if (!stream_->state().read) CO_RETURN_IF_ERROR(co_await AwaitClient(stream_->state().read, true, 0));
-  grpc::ByteBuffer& buffer = stream_->request();
-  if (!buffer.Valid()) co_return absl::InvalidArgumentError("the call has no request");
-  const ByteCount size = buffer.Length();
+  if (!stream_->RequestSize()) co_return absl::InvalidArgumentError("the call has no request");
+  const ByteCount size = *stream_->RequestSize();
   if (size > kMaxRequestSize) {
-    buffer.Clear();
+    stream_->DropRequest();
     co_return absl::ResourceExhaustedError(
         fmt::format("the request has {} bytes; the limit is {}", size, FormatBytes(kMaxRequestSize)));
   }
   if (size > kSmallMessage) CO_RETURN_IF_ERROR(co_await AwaitTurn(size));
 
-  grpc::Slice whole;
-  if (!buffer.TrySingleSlice(&whole).ok()) buffer.DumpToSingleSlice(&whole).IgnoreError();
-  buffer.Clear();
+  const grpc::Slice whole = stream_->TakeRequest();
   const std::string_view bytes(reinterpret_cast<const char*>(whole.begin()), whole.size());
   if (size > kSmallMessage) {
     CO_ASSIGN_OR_RETURN(const size_t fields, CountFields(bytes, *request.GetDescriptor()));
@@ -75,16 +74,21 @@ void Call::Abort(std::string_view reason) {
   aborted_ = true;
   stream_->Abort(unrepeatable_ ? absl::UnknownError(fmt::format("outcome unknown: {}", reason))
                                : absl::UnavailableError(std::string(reason)));
+  stream_->Watch();
 }
 
 Task<> Call::Cancellation() {
-  while (!stream_->state().cancelled) co_await changed_.Next();
+  for (Time watch_at = arrival_ + kUnwatchedTime; !stream_->state().cancelled;) {
+    if (co_await changed_.Next(watch_at)) continue;
+    stream_->Watch();
+    watch_at = kNever;
+  }
 }
 
 Task<absl::Status> Call::AwaitTurn(ByteCount size) {
   if (share_.HasRoom()) co_return absl::OkStatus();
   if (!budgets_.queued_requests.Fits(size)) {
-    stream_->request().Clear();
+    stream_->DropRequest();
     co_return absl::UnavailableError("the gateway has as many large requests as it can hold; send less at a time");
   }
   Allowance::Share place(budgets_.queued_requests);

@@ -19,8 +19,8 @@ class Call {
   Call(Env& env, std::shared_ptr<Stream> stream, Budgets& budgets);
   ~Call() { stream_->state().changed = nullptr; }
 
-  const std::string& method() const { return stream_->method(); }
-  std::string_view Header(const char* name) const { return stream_->Header(name); }
+  std::string_view method() const { return stream_->method(); }
+  std::string_view Header(std::string_view name) const { return stream_->Header(name); }
   Time arrival() const { return arrival_; }
   Budgets& budgets() const { return budgets_; }
   // For the cluster's part: a little short of the client's own, so that it hears what the obstacle was. If it has

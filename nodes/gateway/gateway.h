@@ -23,6 +23,9 @@ struct Options {
   client::Config cluster;
   // Runs work on the Env's loop, in the order given, as host::Process::Post does. gRPC's threads call it.
   std::function<void(std::function<void()>)> post;
+  // Lets a loop that has no sockets of its own run gRPC too, which then has no thread. While the port is open, this
+  // holds a function to call between turns in place of sleeping. It returns once it has posted, or after about so long.
+  std::function<void(Duration)>* poll = nullptr;
 
   std::string address = "127.0.0.1:8086";  // Or "unix:PATH". Port 0 takes any free one.
   std::optional<TlsFiles> tls;

@@ -20,6 +20,7 @@ constexpr ByteCount kTransportMemory = 2 * kGiB;
 constexpr Duration kCutPause = 10ms;
 constexpr Duration kRequestLag = 5ms;
 constexpr Duration kFarewellTime = 100ms;
+constexpr int kMostCompletionsAtOnce = 64;
 
 constexpr std::pair<const char*, int> kTransportOptions[] = {
     {GRPC_ARG_MINIMAL_STACK, 1},  // Call keeps the deadline and the limit on size.
@@ -34,6 +35,11 @@ constexpr std::pair<const char*, int> kTransportOptions[] = {
     {GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1},
     {GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0},
 };
+
+// gRPC would round any other deadline up to its next millisecond.
+gpr_timespec DeadlineAfter(Duration wait) {
+  return wait > 0s ? gpr_time_from_nanos(wait.count(), GPR_TIMESPAN) : gpr_inf_past(GPR_CLOCK_MONOTONIC);
+}
 
 absl::Status CannotListen(const std::string& address) {
   return absl::FailedPreconditionError(fmt::format(
@@ -74,9 +80,13 @@ absl::Status Port::Listen() {
   builder.RegisterAsyncGenericService(&service_);
   queue_ = builder.AddCompletionQueue();
   server_ = builder.BuildAndStart();
-  thread_ = std::thread(&Port::Poll, this);
   if (server_ == nullptr) return CannotListen(options_.address);
-  Stream::Expect(service_, *queue_);
+  Expect();
+  if (options_.poll != nullptr) {
+    *options_.poll = [this](Duration patience) { Poll(patience); };
+  } else {
+    thread_ = std::thread(&Port::Run, this);
+  }
   if (listener_ != nullptr) listener_->Start(std::bind_front(&Port::Adopt, this));
   return absl::OkStatus();
 }
@@ -89,6 +99,8 @@ Port::~Port() {
     closed_ = true;
     inbox_.clear();
   }
+  if (options_.poll != nullptr) *options_.poll = nullptr;
+  if (!thread_.joinable()) thread_ = std::thread(&Port::Run, this);  // Shutdown waits for every call to be let go.
   if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + kFarewellTime);
   queue_->Shutdown();
   thread_.join();
@@ -109,24 +121,33 @@ void Port::Adopt(int socket, std::string peer) {
   std::this_thread::sleep_for(kCutPause);
 }
 
-// A new call's request is nearly always right behind it, so the loop is woken once for both.
-void Port::Poll() {
+void Port::Run() {
+  while (Poll(1h)) continue;
+}
+
+// The loop is woken once for calls that came together, and once for a call and the request that is right behind it.
+bool Port::Poll(Duration patience) {
   using Clock = Intake::Clock;
-  for (Clock::time_point wake_by = Clock::time_point::max();;) {
-    void* tag = nullptr;
-    bool ok = false;
-    const auto outcome = queue_->AsyncNext(&tag, &ok, std::min(wake_by, intake_.next_check()));
-    if (outcome == grpc::CompletionQueue::SHUTDOWN) return;
-    const News news = outcome == grpc::CompletionQueue::TIMEOUT ? News::kNone : Take(Stream::Complete(tag, ok));
-    const Clock::time_point now = Clock::now();
-    if (now >= intake_.next_check()) {
-      for (const RequestsRefused& refusal : intake_.Check()) Post([refusal](Port& port) { port.env_.Emit(refusal); });
-    }
-    if (news == News::kCanWait) wake_by = std::min(wake_by, now + kRequestLag);
-    if (news != News::kUrgent && now < wake_by) continue;
-    wake_by = Clock::time_point::max();
+  patience = std::min<Duration>(patience, std::min(wake_by_, intake_.next_check()) - Clock::now());
+  News news = News::kNone;
+  for (int taken = 0; taken < kMostCompletionsAtOnce; ++taken) {
+    const grpc_event event =
+        grpc_completion_queue_next(queue_->cq(), DeadlineAfter(taken == 0 ? patience : 0s), nullptr);
+    if (event.type == GRPC_QUEUE_SHUTDOWN) return false;
+    if (event.type == GRPC_QUEUE_TIMEOUT) break;
+    news = std::max(news, Take(Stream::Complete(event)));
+  }
+
+  const Clock::time_point now = Clock::now();
+  if (now >= intake_.next_check()) {
+    for (const RequestsRefused& refusal : intake_.Check()) Post([refusal](Port& port) { port.env_.Emit(refusal); });
+  }
+  if (news == News::kCanWait) wake_by_ = std::min(wake_by_, now + kRequestLag);
+  if (news == News::kUrgent || now >= wake_by_) {
+    wake_by_ = Clock::time_point::max();
     WakeLoop();
   }
+  return true;
 }
 
 Port::News Port::Take(Stream::Completion done) {
@@ -141,16 +162,23 @@ Port::News Port::Take(Stream::Completion done) {
   // Once the port is closed its queue may be shut down, and nothing may be started on that.
   const std::scoped_lock lock(mutex_);
   if (closed_) return News::kNone;
-  if (done.step == kArrived) {
-    Stream::Expect(service_, *queue_);
-    stream.Attach(connections_);
-    if (stream.connection() != nullptr && !stream.ended()) intake_.Begin(done.stream);
-  }
-  // With no token to check, its request can come in at once.
-  const bool admitted = done.step == kArrived && !options_.authenticate;
-  if (admitted) stream.Read();
+  const News news = done.step == kArrived ? Receive(done.stream) : News::kUrgent;
   inbox_.push_back(std::move(done));
-  return admitted ? News::kCanWait : News::kUrgent;
+  return news;
+}
+
+Port::News Port::Receive(const std::shared_ptr<Stream>& stream) {
+  Expect();
+  stream->Attach(connections_);
+  // With no token to check, its request can come in at once. Otherwise it may never be read, and only its end would
+  // take it out of the intake.
+  if (options_.authenticate) {
+    stream->Watch();
+  } else if (stream->ReadAtOnce()) {
+    return News::kUrgent;
+  }
+  if (stream->connection() != nullptr) intake_.Begin(stream);
+  return options_.authenticate ? News::kUrgent : News::kCanWait;
 }
 
 void Port::WakeLoop() {
@@ -165,7 +193,7 @@ void Port::Drain() {
     completions.swap(inbox_);
     drain_posted_ = false;
   }
-  for (const Stream::Completion& done : completions) done.stream->Learn(done.step);
+  for (const Stream::Completion& done : completions) done.stream->Learn(done.step, done.ok);
   for (Stream::Completion& done : completions) {
     if (done.step == Stream::Step::kArrived) on_call_(std::move(done.stream));
   }

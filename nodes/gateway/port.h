@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
@@ -16,8 +17,8 @@
 
 namespace tabletop::gateway {
 
-// The gRPC server, and the one thread that runs it. It knows no method, and hands every call to the loop. The loop
-// writes answers itself, so a small call crosses between threads once.
+// The gRPC server, and the one thread that runs it, unless Options::poll leaves that to the loop's. It knows no method,
+// and hands every call to the loop. The loop writes answers itself, so a small call crosses between threads once.
 class Port : public std::enable_shared_from_this<Port> {
  public:
   using OnCall = std::function<void(std::shared_ptr<Stream>)>;
@@ -40,8 +41,12 @@ class Port : public std::enable_shared_from_this<Port> {
   // On the listener's threads.
   void Adopt(int socket, std::string peer);
   // On the port's thread.
-  void Poll();
+  void Run();
+  // Takes what gRPC has completed, and waits about `patience` for the first. False once the queue is shut down.
+  bool Poll(Duration patience);
   News Take(Stream::Completion done);
+  News Receive(const std::shared_ptr<Stream>& stream);
+  void Expect() { Stream::Expect(server_->c_server(), queue_->cq()); }
   void WakeLoop();
   // On the loop.
   void Drain();
@@ -51,7 +56,8 @@ class Port : public std::enable_shared_from_this<Port> {
   OnCall on_call_;
   Connections connections_;
   Intake intake_;
-  grpc::AsyncGenericService service_;
+  Intake::Clock::time_point wake_by_ = Intake::Clock::time_point::max();
+  grpc::AsyncGenericService service_;  // Or gRPC would decline every call itself.
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;

@@ -19,6 +19,8 @@ using RealClock = std::chrono::steady_clock;
 constexpr Duration kLead = 100us;
 // One that has fallen behind still takes calls this often.
 constexpr Duration kLongestSlice = 20ms;
+// gRPC times its waits no more finely than this.
+constexpr Duration kPollGrain = 1ms;
 // The last of the start-up, from the scenario's origin, is not paced.
 constexpr Duration kHeadStart = 1s;
 
@@ -43,12 +45,14 @@ class Emulator {
   void Announce(uint16_t port);
   WallTime WallClockOf(const sim::Machine& machine) const { return machine.clock().ReadWall(simulator_.Now()); }
   void KeepPace(sim::Process& gateway);
+  std::vector<Mailbox::Work> AwaitWork(RealClock::time_point limit);
   void Advance(Time limit);
 
   Place place_;
   std::ostream& out_;
   Herald herald_;
   Mailbox mailbox_;
+  std::function<void(Duration)> poll_;
   bool announced_ = false;
   absl::Status failure_;
   Time faults_end_ = kNever;
@@ -81,6 +85,7 @@ Task<> Emulator::RunGateway(Env& env) {
   rpc::Endpoint endpoint(env, experiment_.config().id);
   failure_ = co_await gateway::Serve(endpoint, {.cluster = experiment_.config().ForClient(),
                                                 .post = [this](Mailbox::Work work) { mailbox_.Post(std::move(work)); },
+                                                .poll = &poll_,
                                                 .address = place_.Format(),
                                                 .listening = [this](uint16_t port) { Announce(port); }});
 }
@@ -100,13 +105,21 @@ void Emulator::KeepPace(sim::Process& gateway) {
   const auto real_time = [&] { return Time(RealClock::now() - real_origin); };
   while (failure_.ok()) {
     const Time due = std::min({simulator_.NextDue(), faults_end_, simulator_.Now() + 1h});
-    std::vector<Mailbox::Work> posted = mailbox_.Take(real_origin + due.time_since_epoch());
+    std::vector<Mailbox::Work> posted = AwaitWork(real_origin + due.time_since_epoch());
     if (!posted.empty()) Advance(real_time());
     for (Mailbox::Work& work : posted) {
       if (gateway.running()) gateway.Spawn(Perform(std::move(work)));
     }
     Advance(real_time() + kLead);
   }
+}
+
+// gRPC runs on this thread, so a call wakes no other.
+std::vector<Mailbox::Work> Emulator::AwaitWork(RealClock::time_point limit) {
+  const Duration wait = limit - RealClock::now();
+  const bool in_grpc = poll_ && wait >= kPollGrain;
+  if (poll_) poll_(in_grpc ? wait : 0s);
+  return mailbox_.Take(in_grpc ? RealClock::time_point() : limit);
 }
 
 void Emulator::Advance(Time limit) {
@@ -132,6 +145,7 @@ spec::Scenario PlainScenario() {
   // One thread runs every server, so neither of these would repay its cost.
   scenario.settings.storage.compression_level = 0;
   scenario.settings.tablet.tablet_split_load = 1'000'000;
+  scenario.settings.tablet.memtable_size = 16 * kMiB;  // As on real servers.
   // Deleted files are kept in memory here, and nobody can ask for them back.
   scenario.settings.files.trash_period = 1s;
   return scenario;
