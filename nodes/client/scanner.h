@@ -50,6 +50,8 @@ class Scanner {
   Task<absl::StatusOr<Piece>> Step(Time deadline);
   // A key that the scan has passed, with all those before it; empty if there is none to give.
   std::string LastScanned() const;
+  // How much it holds of a large cell that is still coming.
+  ByteCount gathered() const { return open_.cut ? open_.cut->value.size() : 0; }
 
  private:
   using Reply = ScanRequest::Reply;

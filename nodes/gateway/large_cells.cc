@@ -5,9 +5,8 @@
 namespace tabletop::gateway {
 namespace {
 
-constexpr ByteCount kScanReplySize = kMiB;
 // A read that has gathered less than this neither counts nor waits.
-constexpr ByteCount kLargeCell = 3 * kScanReplySize;
+constexpr ByteCount kLargeCell = 3 * kMiB;
 
 }  // namespace
 
@@ -18,10 +17,9 @@ Task<absl::StatusOr<client::Piece>> LargeCells::Step(client::Scanner& scanner, B
     co_await outgoing_.AwaitRoom();
     co_await gathered_.AwaitRoom();
   }
-  const std::string place = scanner.LastScanned();
   absl::StatusOr<client::Piece> piece = co_await scanner.Step(call.Deadline());
-  const bool gathering = piece.ok() && piece->rows.empty() && scanner.LastScanned() == place;
-  unseen_ = gathering ? unseen_ + kScanReplySize : 0;
+  // A reply that ends one cell may begin the next.
+  unseen_ = piece.ok() && piece->rows.empty() ? scanner.gathered() : 0;
   co_return piece;
 }
 

@@ -5,8 +5,7 @@
 
 namespace tabletop::gateway {
 
-// Charges one read for its large cells, which a scanner gathers whole, a reply at a time. The scanner does not say when
-// it is doing so; the sign is a run of steps that give no rows and pass none.
+// Charges one read for its large cells, which a scanner gathers whole, a reply at a time.
 class LargeCells {
  public:
   explicit LargeCells(Budgets& budgets) : gathered_(budgets.gathered_cells), outgoing_(budgets.outgoing_cells) {}
@@ -19,7 +18,7 @@ class LargeCells {
  private:
   Allowance::Share gathered_;
   Allowance::Share outgoing_;
-  ByteCount unseen_ = 0;  // The most that the scanner can have gathered.
+  ByteCount unseen_ = 0;  // What the scanner has gathered.
 };
 
 }  // namespace tabletop::gateway
