@@ -7,14 +7,13 @@
 
 #include "engine/runtime/describe.h"
 #include "engine/runtime/seam.h"
-#include "nodes/client/courier.h"
+#include "nodes/client/bulk_write.h"
 #include "nodes/client/paths.h"
 
 namespace tabletop::client {
 namespace {
 
 constexpr ByteCount kUsualResultSize = 64 * kKiB;
-constexpr size_t kBatchWindow = 4096;  // How many of a batch's changes are under way at once, if all goes well.
 
 bool IsIndex(std::string_view table) { return table == kRootName || table == kMetadataName; }
 
@@ -32,12 +31,6 @@ absl::Status CheckBatchSize(const std::vector<RowChange>& changes) {
   return absl::InvalidArgumentError(
       fmt::format("the batch has {} mutations, and the limit is {}; send several", mutations, kMaxMutations));
 }
-
-Task<> KeepStatus(absl::Status& status, Task<absl::StatusOr<ChangeResult>> mutation) {
-  status = (co_await mutation).status();
-}
-
-Task<> Linger(Loop& loop, Duration duration) { co_await loop.Sleep(duration); }
 
 Task<absl::StatusOr<ChangeResult>> Refusal(absl::Status status) { co_return status; }
 
@@ -78,7 +71,7 @@ Task<absl::StatusOr<ChangeResult>> Client::Mutate(std::string_view table, RowCha
 }
 
 Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table, RowChange change, Time deadline,
-                                                          Courier* courier) {
+                                                          Courier* courier, const FirstTry* first) {
   CO_RETURN_IF_ERROR(ValidateRowKey(change.row, MaxKeySize(IsIndex(table))));
   const ByteCount size = codec::Measure(change);
   if (size > kMaxMessageSize - kMiB) {
@@ -86,17 +79,17 @@ Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table
                                                      Quote(change.row.substr(0, 100)), FormatBytes(kMaxChangeSize)));
   }
 
-  const int64_t micros = env().WallNow().time_since_epoch() / 1us;
-  const uint64_t sequence = last_sequence_ = std::max<uint64_t>(last_sequence_ + 1, std::max<int64_t>(micros, 0));
-  awaited_.insert(sequence);
+  const uint64_t sequence = first != nullptr ? first->request.id.sequence : IssueSequence();
   const absl::Cleanup retire = [&] { awaited_.erase(sequence); };
   MutateRequest request{.principal = principal_,
                         .id = {id_, sequence},
                         .change = std::move(change),
                         .room = courier == nullptr ? kUsualResultSize : 0};
 
-  for (Pursuit pursuit(locator_, table, {request.change.row}, deadline);;) {
-    if (!pursuit.AimFromCache()) {
+  for (Pursuit pursuit(locator_, table, {request.change.row}, deadline);; first = nullptr) {
+    if (first != nullptr) {
+      pursuit.AimAt(first->route);
+    } else if (!pursuit.AimFromCache()) {
       const absl::Status aimed = co_await pursuit.Aim();
       if (pursuit.pinned() && IsPermanent(aimed)) {
         co_return absl::UnknownError(fmt::format("outcome unknown: {}", MessageOf(aimed)));
@@ -108,7 +101,9 @@ Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table
     request.id.watermark = *awaited_.begin();
     const Duration patience = pursuit.Patience(TimeFor(size + request.room));
     absl::StatusOr<MutateRequest::Reply> reply;
-    if (courier == nullptr) {
+    if (first != nullptr) {
+      reply = first->reply;
+    } else if (courier == nullptr) {
       reply = co_await endpoint_.Call(server, request, patience);
     } else {
       reply = co_await courier->Send(server, request, size, patience);
@@ -133,25 +128,21 @@ Task<absl::StatusOr<ChangeResult>> Client::MutateAnyTable(std::string_view table
   }
 }
 
-// Each change pursues its own row, and the courier gathers the tries that are bound for one server.
+uint64_t Client::IssueSequence() {
+  const int64_t micros = env().WallNow().time_since_epoch() / 1us;
+  last_sequence_ = std::max<uint64_t>(last_sequence_ + 1, std::max<int64_t>(micros, 0));
+  awaited_.insert(awaited_.end(), last_sequence_);
+  return last_sequence_;
+}
+
 Task<std::vector<absl::Status>> Client::MutateRows(std::string_view table, std::vector<RowChange> changes,
                                                    Time deadline) {
   absl::Status refusal = CheckWritable(table);
   refusal.Update(CheckBatchSize(changes));
   std::vector<absl::Status> statuses(changes.size(), refusal);
   if (!refusal.ok()) co_return statuses;
-
-  Courier courier(endpoint_, awaited_, deadline);
-  Scope mutating(env());
-  size_t window = kBatchWindow;
-  for (size_t i = 0; i < changes.size(); ++i) {
-    if (mutating.running() >= window) {
-      co_await Race(env(), mutating.Join(window / 2), Linger(env(), settings_.request_timeout));
-      if (mutating.running() > window / 2) window *= 2;  // Rows that are out of reach must not hold up the rest.
-    }
-    mutating.Spawn(KeepStatus(statuses[i], MutateAnyTable(table, std::move(changes[i]), deadline, &courier)));
-  }
-  co_await mutating.Join();
+  BulkWrite write(*this, table, deadline, statuses);
+  co_await write.Run(changes);
   co_return statuses;
 }
 

@@ -29,6 +29,7 @@ inline bool OutcomeUnknown(const absl::Status& status) {
 }
 
 class Courier;
+struct FirstTry;
 
 // Reads and writes tables. Each row is linearizable. A call follows its row through splits, moves and failures until
 // its deadline, and its error then gives the last obstacle. Any number of calls may run at once. A table is named
@@ -82,12 +83,15 @@ class Client {
   Task<absl::StatusOr<typename Request::Reply>> CallMaster(const Request& request, Time deadline);
 
  private:
+  friend class BulkWrite;
   friend class Catalog;
   friend class Scanner;
 
-  // With a courier, the result has no cells.
+  // With a courier, the result has no cells. It goes on from `first`, if that try has been made already.
   Task<absl::StatusOr<ChangeResult>> MutateAnyTable(std::string_view table, RowChange change, Time deadline,
-                                                    Courier* courier = nullptr);
+                                                    Courier* courier = nullptr, const FirstTry* first = nullptr);
+  // It is in `awaited_` until the caller takes it out.
+  uint64_t IssueSequence();
   Task<absl::StatusOr<Address>> FindMaster();
 
   rpc::Endpoint& endpoint_;

@@ -9,8 +9,7 @@
 namespace tabletop::client {
 namespace {
 
-constexpr size_t kMostParcels = 500;
-constexpr ByteCount kFullLoad = kMiB;
+constexpr size_t kMostParcels = 1000;
 constexpr Duration kTimePerParcel = 200us;
 
 // Encodes as a BatchRequest does, from requests that stay where they are.
@@ -24,23 +23,30 @@ struct BatchView {
 
 }  // namespace
 
-Task<absl::StatusOr<MutateRequest::Reply>> Courier::Send(Address server, MutateRequest& request, ByteCount size,
-                                                         Duration patience) {
-  Parcel parcel{request, size, patience, {endpoint_.env(), nullptr, kNever}};
+void Courier::Post(Address server, Parcel parcel) {
   const auto [queue, idle] = queues_.try_emplace(server);
-  queue->second.push_back(&parcel);
+  queue->second.push_back(std::move(parcel));
   if (idle) scope_.Spawn(Deliver(server));
-  co_await parcel.answered;
-  co_return std::move(parcel.reply);
+}
+
+Task<Courier::Reply> Courier::Send(Address server, MutateRequest& request, ByteCount size, Duration patience) {
+  Reply reply;
+  Wait answered(endpoint_.env(), nullptr, kNever);
+  const auto answer = [&](Reply heard) {
+    reply = std::move(heard);
+    answered.Wake();
+  };
+  Post(server, {request, size, patience, answer});
+  co_await answered;
+  co_return reply;
 }
 
 Task<> Courier::Deliver(Address server) {
   Env& env = endpoint_.env();
   co_await env.Sleep(1ns);  // Until all who are ready have joined the queue.
-  std::deque<Parcel*>& queue = queues_[server];
-  const auto answer = [&](absl::StatusOr<MutateRequest::Reply> reply) {
-    queue.front()->reply = std::move(reply);
-    queue.front()->answered.Wake();
+  std::deque<Parcel>& queue = queues_[server];
+  const auto answer = [&](Reply reply) {
+    queue.front().answer(std::move(reply));
     queue.pop_front();
   };
   while (!queue.empty()) {
@@ -48,16 +54,16 @@ Task<> Courier::Deliver(Address server) {
     size_t count = 0;
     ByteCount bytes = 0;
     Duration patience = 0s;
-    for (const Parcel* parcel : queue) {
-      if (count > 0 && (count == most || bytes + parcel->size > kFullLoad)) break;
-      parcel->request.id.watermark = *awaited_.begin();  // Or tablets would remember the whole batch.
+    for (const Parcel& parcel : queue) {
+      if (count > 0 && (count == most || bytes + parcel.size > kFullLoad)) break;
+      parcel.request.id.watermark = *awaited_.begin();  // Or tablets would remember the whole batch.
       ++count;
-      bytes += parcel->size;
-      patience = std::max(patience, parcel->patience);
+      bytes += parcel.size;
+      patience = std::max(patience, parcel.patience);
     }
     patience += TimeFor(std::min(bytes, kFullLoad)) + kTimePerParcel * static_cast<int64_t>(count);
 
-    const auto request_of = [](const Parcel* parcel) -> const MutateRequest& { return parcel->request; };
+    const auto request_of = [](const Parcel& parcel) -> const MutateRequest& { return parcel.request; };
     const auto requests = queue | std::views::take(count) | std::views::transform(request_of);
     const BatchView<decltype(requests)> batch{requests};
     auto reply = co_await endpoint_.Call(server, batch, std::min(patience, deadline_ - env.Now()));

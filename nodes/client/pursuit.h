@@ -37,6 +37,7 @@ class Pursuit {
   // Each chooses the next try's route. Aim's error is the call's.
   bool AimFromCache();
   Task<absl::Status> Aim();
+  void AimAt(Locator::Route route) { route_ = route; }
   const Locator::Route& route() const { return route_; }
 
   // How long the try should wait. It lengthens as the call drags on, so that slow work can finish.

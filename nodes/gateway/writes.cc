@@ -1,6 +1,7 @@
 #include "nodes/gateway/writes.h"
 
 #include <algorithm>
+#include <protozero/pbf_writer.hpp>
 
 #include "nodes/gateway/filters.h"
 #include "nodes/gateway/mutations.h"
@@ -49,22 +50,26 @@ absl::Status CheckBatch(const v2::MutateRowsRequest& request) {
   return Invalid("the batch has {} mutations, and the limit is {}; send several", mutations, kMaxMutations);
 }
 
+// An entry that succeeded is encoded without building a message for it.
+void AddStatus(std::string& response, size_t index, const absl::Status& status) {
+  using Entry = v2::MutateRowsResponse::Entry;
+  protozero::pbf_writer entries(response);
+  protozero::pbf_writer entry(entries, v2::MutateRowsResponse::kEntriesFieldNumber);
+  entry.add_uint64(Entry::kIndexFieldNumber, index);
+  if (status.ok()) return entry.add_message(Entry::kStatusFieldNumber, "", 0);
+  google::rpc::Status error;
+  error.set_code(status.raw_code());
+  error.set_message(std::string(MessageOf(status)));
+  entry.add_message(Entry::kStatusFieldNumber, error.SerializeAsString());
+}
+
 Task<absl::Status> SendStatuses(Call& call, const std::vector<absl::Status>& statuses) {
-  v2::MutateRowsResponse response;
-  ByteCount size = 0;
+  std::string response;
   for (size_t index = 0; index < statuses.size(); ++index) {
-    if (size >= kFullStatusResponse) {
-      CO_RETURN_IF_ERROR(co_await call.Send(response.SerializeAsString()));
-      response.Clear();
-      size = 0;
-    }
-    v2::MutateRowsResponse::Entry& entry = *response.add_entries();
-    entry.set_index(static_cast<int64_t>(index));
-    entry.mutable_status()->set_code(statuses[index].raw_code());
-    if (!statuses[index].ok()) entry.mutable_status()->set_message(std::string(MessageOf(statuses[index])));
-    size += entry.ByteSizeLong();
+    if (response.size() >= kFullStatusResponse) CO_RETURN_IF_ERROR(co_await call.Send(std::exchange(response, {})));
+    AddStatus(response, index, statuses[index]);
   }
-  call.Reply(response.SerializeAsString());
+  call.Reply(std::move(response));
   co_return absl::OkStatus();
 }
 

@@ -23,7 +23,7 @@ using security::Checked;
 using security::FileError;
 
 // Copying this much to or from the page cache takes less time than a trip to another thread and back.
-constexpr ByteCount kSmallCall = 128 * kKiB;
+constexpr ByteCount kSmallCall = 256 * kKiB;
 // A write to the page cache can still wait for a busy disk. After one that has, the loop leaves them all to the workers
 // for a while.
 constexpr Duration kSlowWrite = 20ms;

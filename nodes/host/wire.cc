@@ -61,6 +61,10 @@ absl::StatusOr<WireReader::Item> WireReader::NextGreeting(std::string_view& inpu
 
 bool WireReader::Fill(std::string_view& input, size_t size) {
   const size_t count = std::min(size - part_.size(), input.size());
+  constexpr size_t kGrowth = 8;  // Room is not resident until it is filled, and each move is a copy.
+  if (const size_t needed = part_.size() + count; needed > part_.capacity()) {
+    part_.reserve(std::min(size, kGrowth * needed));
+  }
   part_ += input.substr(0, count);
   input.remove_prefix(count);
   return part_.size() == size;

@@ -63,13 +63,18 @@ class Server {
 
   // Side by side, so that they share the log's syncs.
   Task<absl::StatusOr<client::BatchRequest::Reply>> OnBatch(const client::BatchRequest& request) {
-    std::vector<absl::StatusOr<client::MutateRequest::Reply>> replies(request.mutations.size());
-    Scope mutating(env_);
-    for (size_t i = 0; i < replies.size(); ++i) mutating.Spawn(Into(replies[i], OnMutate(request.mutations[i])));
-    co_await mutating.Join();
     client::BatchRequest::Reply batch;
-    for (auto& reply : replies) batch.outcomes.push_back(client::BatchRequest::Outcome::Pack(std::move(reply)));
+    batch.outcomes.resize(request.mutations.size());
+    Scope mutating(env_);
+    for (size_t i = 0; i < batch.outcomes.size(); ++i)
+      mutating.Spawn(MutateInto(batch.outcomes[i], request.mutations[i]));
+    co_await mutating.Join();
     co_return batch;
+  }
+
+  Task<> MutateInto(client::BatchRequest::Outcome& outcome, const client::MutateRequest& request) {
+    const auto tablet = open_.Require(request.table, {request.change.row});
+    outcome = client::BatchRequest::Outcome::Pack(tablet.ok() ? co_await (*tablet)->Mutate(request) : tablet.status());
   }
 
   absl::StatusOr<client::SampleKeysRequest::Reply> OnSampleKeys(const client::SampleKeysRequest& request) {

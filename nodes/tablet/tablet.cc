@@ -115,7 +115,9 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
   load_.Count(change.row);
   // Before the row's lock, which an earlier copy of this request may hold until there is room.
   CO_RETURN_IF_ERROR(context_.LogOf(table_).CheckRoom());
-  while (state_ == State::kQuiescing || locked_rows_.contains(change.row)) co_await unlocked_.Next();
+  while (state_ == State::kQuiescing || locked_rows_.contains(change.row) || blind_writes_.HasCopyOf(request)) {
+    co_await unlocked_.Next();
+  }
   CO_RETURN_IF_ERROR(CheckServing({change.row}));
   if (auto answer = completions_.Recall(request.id)) {
     Probe<"tablet.mutation-repeated">(context_.env);
@@ -123,11 +125,19 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
   }
   CO_RETURN_IF_ERROR(AdmitWrite());
 
-  locked_rows_.insert(change.row);
+  // A change that depends on those before it keeps later ones out of its row, and waits for the earlier ones to land.
+  const bool blind = change.token.empty() && !storage::NeedsRead(change);
+  blind ? blind_writes_.Add(request) : void(locked_rows_.insert(change.row));
   const absl::Cleanup unlock = [&] {
-    locked_rows_.erase(change.row);
+    blind ? blind_writes_.Remove(request) : void(locked_rows_.erase(change.row));
     unlocked_.NotifyAll();
   };
+  while (!blind && blind_writes_.Touch(change.row)) {
+    co_await unlocked_.Next();
+    CO_RETURN_IF_ERROR(CheckServing({change.row}));
+    CO_RETURN_IF_ERROR(CheckNotDropped());
+  }
+
   absl::Status verdict = Judge(request);
   const uint64_t token = Tokens::KeyOf(change);
   const bool repeated = token != 0 && completions_.tokens().Remembers(token, WallMicros());
@@ -200,7 +210,7 @@ void Tablet::Apply(const LogRecord& record) {
 
 Task<> Tablet::Quiesce() {
   state_ = State::kQuiescing;
-  while (!locked_rows_.empty()) co_await unlocked_.Next();
+  while (!locked_rows_.empty() || !blind_writes_.empty()) co_await unlocked_.Next();
 }
 
 std::shared_ptr<Tablet> Tablet::Split(std::string_view key) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "engine/storage/store.h"
+#include "nodes/tablet/blind_writes.h"
 #include "nodes/tablet/completions.h"
 #include "nodes/tablet/context.h"
 #include "nodes/tablet/load_meter.h"
@@ -75,6 +76,7 @@ class Tablet {
   LoadMeter load_{context_.env};
   State state_ = State::kServing;
   absl::flat_hash_set<std::string_view, std::hash<std::string_view>, std::equal_to<>> locked_rows_;
+  BlindWrites blind_writes_;
   Signal unlocked_{context_.env};
   Flag flush_wanted_{context_.env};
   Scope scope_{context_.env};

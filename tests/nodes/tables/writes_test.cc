@@ -1,3 +1,4 @@
+#include "nodes/files/client/events.h"
 #include "tests/nodes/tables/support.h"
 
 namespace tabletop::test {
@@ -41,6 +42,39 @@ TEST(Batches, EachChangeLandsOnceThroughLostRepliesAndACrash) {
   ASSERT_TRUE(Eventually(cluster.simulator(), [&] { return !statuses.empty(); }));
   EXPECT_THAT(statuses, testing::Each(absl::OkStatus()));
   for (const std::string& key : KeysOf(0, 10)) EXPECT_EQ(cluster.Get(key), EncodeCounter(20));
+}
+
+TEST(Batches, WritesToOneRowShareASyncAndEachLandsOnce) {
+  Cluster cluster;
+  ASSERT_OK(cluster.CreateAs({.families = {{.name = kF}}}));
+  ASSERT_OK(cluster.Put("other", "v"));
+  Tap<client::BatchRequest> batches(cluster);
+  batches.on_request = [](sim::Transit& transit) { transit.repeat_after = 1us; };
+  const EventLog<files::AppendSynced> syncs(cluster.simulator());
+
+  EXPECT_THAT(Batch(cluster.user(), std::vector(50, Writing("a", "v"))), testing::Each(absl::OkStatus()));
+  EXPECT_LE(syncs.entries().size(), 2 * files::kCopies);
+  EXPECT_EQ(cluster.user().Read(kT, "a").value().cells.size(), 50);
+}
+
+TEST(Batches, FirstTryByACachedRouteIsRepeatedUnderItsOwnId) {
+  Cluster cluster;
+  ASSERT_OK(cluster.Create());
+  ASSERT_OK(cluster.Put("a", EncodeCounter(0)));
+  Tap<client::BatchRequest> batches(cluster);
+  batches.on_reply = DropEveryOther();
+  const RowChange increment{.row = "a", .mutations = {Increment{kF, "", 1}}};
+  EXPECT_THAT(Batch(cluster.user(), std::vector(3, increment)), testing::Each(absl::OkStatus()));
+  EXPECT_GE(batches.requests, 2);
+  EXPECT_EQ(cluster.Get("a"), EncodeCounter(3));
+}
+
+TEST(Batches, IncrementSeesAWriteThatIsStillOnItsWayToTheLog) {
+  Cluster cluster;
+  ASSERT_OK(cluster.Create());
+  const RowChange increment{.row = "a", .mutations = {Increment{kF, "", 1}}};
+  EXPECT_THAT(Batch(cluster.user(), {Writing("a", EncodeCounter(10)), increment}), testing::Each(absl::OkStatus()));
+  EXPECT_THAT(cluster.Get("a"), testing::AnyOf(EncodeCounter(10), EncodeCounter(11)));
 }
 
 TEST(Batches, RowsOutOfReachDoNotHoldUpTheRest) {
