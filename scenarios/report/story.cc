@@ -93,9 +93,11 @@ std::string TellService(const runner::Result& result) {
 // Only where the hardware has limits that make it a measurement.
 std::string TellSpeed(const spec::Scenario& scenario, const runner::Result& result) {
   if (result.real || scenario.cluster.hardware.cores == 0) return "";
-  const Duration repair = Scale(1s, result.Measure("repair_time"));
-  return Section("Speed", fmt::format("{:.1f} operations a second{}", result.Measure("throughput"),
-                                      repair > 0s ? "; repair took " + Rounded(repair) : ""));
+  const double rate = result.Measure("throughput");
+  std::string text = (rate < 1000 ? fmt::format("{:.1f}", rate) : Grouped(std::llround(rate))) + " operations a second";
+  if (const double repair = result.Measure("repair_time"); repair > 0)
+    text += "; repair took " + Rounded(Scale(1s, repair));
+  return Section("Speed", text);
 }
 
 std::string TellCounters(const runner::Result& result) {

@@ -72,12 +72,15 @@ class TableBenchmark : public Benchmark {
 
   bool IsPreloaded(int64_t row) const override { return row % kBatchRows == 0; }
 
+  // The last batch has the table compacted, so that reads find one SSTable for each tablet, and nothing in a memtable.
   Task<> Preload(Actor& actor, int64_t first) const override {
     actor.Begin(history::Kind::kWrite, first).value = kBatchValue;
     actor.End(co_await LoadRows(actor, first, options.preload ? EndOfBatch(first) : first + 1));
+    if (actor.table().notes<Progress>().rows_taken < options.rows) co_return;
+    client::Admin admin(actor.client());
+    while (!(co_await admin.Compact(actor.table().name(), actor.Deadline())).ok()) co_await actor.env().Sleep(1s);
   }
 
-  // The last batch has the table compacted, so that reads find one SSTable for each tablet, and nothing in a memtable.
   Task<absl::Status> LoadRows(Actor& actor, int64_t first, int64_t end) const {
     std::vector<RowChange> changes;
     changes.reserve(end - first);
@@ -86,10 +89,9 @@ class TableBenchmark : public Benchmark {
     for (const absl::Status& status : co_await actor.client().MutateRows(table, std::move(changes), actor.Deadline())) {
       CO_RETURN_IF_ERROR(status);
     }
-    int64_t& loaded = actor.table().notes<Progress>().rows_taken;
-    for (int64_t row = first; row < end; ++row) loaded += 1 - std::exchange(AcknowledgedOf(actor, row), 1);
-    if (loaded < options.rows) co_return absl::OkStatus();
-    co_return co_await client::Admin(actor.client()).Compact(table, actor.Deadline());
+    for (int64_t row = first; row < end; ++row) ++AcknowledgedOf(actor, row);
+    actor.table().notes<Progress>().rows_taken += end - first;
+    co_return absl::OkStatus();
   }
 
   Task<> Read(Actor& actor, int64_t first) const override {
