@@ -1,1 +1,1 @@
-tabletop_library(client tabletop::model tabletop::rpc tabletop::lock_client)
+tabletop_library(client tabletop::model tabletop::rpc tabletop::lock_client tabletop::script)

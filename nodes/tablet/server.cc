@@ -4,6 +4,7 @@
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 #include "nodes/tablet/scans.h"
+#include "nodes/tablet/scripts.h"
 #include "nodes/tablet/tenancy.h"
 
 namespace tabletop::tablet {
@@ -21,6 +22,7 @@ class Server {
         context_{env_, settings, storage, client.cell(), session, files, catalog_, cache_, logs_, tables_, open_},
         tenancy_(endpoint, context_, open_),
         scans_(endpoint, open_),
+        scripts_(endpoint, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
     service_.Serve(this, &Server::OnMutate);
@@ -91,6 +93,7 @@ class Server {
   Context context_;
   Tenancy tenancy_;
   Scans scans_;
+  Scripts scripts_;
   rpc::Service service_;
 };
 
