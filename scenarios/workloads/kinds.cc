@@ -15,6 +15,7 @@ std::vector<Kind>& Kinds() {
       {"expiry", "versions that are collected as they grow old", NewExpiry},
       {"scan", "scans of rows that stay, among rows that come and go", NewScan},
       {"query", "filtered, reversed and limited reads of sets of rows", NewQuery},
+      {"script", "Lua scripts that summarise rows, among rows that are rewritten", NewScript},
       {"queue", "rows added at one end, and deleted singly or by prefix at the other", NewQueue},
       {"administration", "creations, alterations, snapshots, restores and drops", NewAdministration},
       {"webtable", "crawls of pages, with versions and anchors", NewWebtable},

@@ -18,6 +18,7 @@ std::unique_ptr<Workload> NewAggregate();
 std::unique_ptr<Workload> NewExpiry();
 std::unique_ptr<Workload> NewScan();
 std::unique_ptr<Workload> NewQuery();
+std::unique_ptr<Workload> NewScript();
 std::unique_ptr<Workload> NewQueue();
 std::unique_ptr<Workload> NewAdministration();
 std::unique_ptr<Workload> NewWebtable();
