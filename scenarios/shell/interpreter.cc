@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/console/text.h"
+#include "engine/script/source.h"
 #include "faults/kind.h"
 #include "scenarios/shell/layout.h"
 
@@ -127,6 +128,10 @@ Output Interpreter::Dispatch(Words words) {
   words.front() = command.usage.name;
   const Words arguments(words.begin() + 1, words.end());
   RETURN_IF_ERROR(command.usage.Check(arguments));
+  // The step gets the file's text, so that a rewind or a saved session does not depend on the file.
+  if (words.front() == "script" && words[2].starts_with('@')) {
+    ASSIGN_OR_RETURN(words[2], script::ReadSource(words[2].substr(1)));
+  }
   ASSIGN_OR_RETURN(std::string output, command.run == nullptr ? TakeStep(words) : command.run(context_, arguments));
   if (command.usage.name != "expect") context_.last_output = output;
   return output;

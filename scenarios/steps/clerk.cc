@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/console/text.h"
+#include "nodes/client/script_scanner.h"
 #include "nodes/client/upkeep_messages.h"
 
 namespace tabletop::steps {
@@ -116,6 +117,24 @@ Task<Answer> Clerk::Scan(const Table& table, KeyRange range, int64_t limit) {
     }
   }
   lines.push_back(Counted(shown, "row") + more);
+  co_return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+Task<Answer> Clerk::RunScript(const Table& table, const client::ScriptQuery& query, int64_t limit) {
+  std::vector<std::string> lines;
+  int64_t given = 0;
+  client::ScriptScanner scanner(client_, query);
+  while (!scanner.done()) {
+    const absl::StatusOr<std::vector<Row>> rows = co_await scanner.Next(deadline_);
+    if (!rows.ok()) co_return OfRead(rows.status());
+    for (const Row& row : *rows) {
+      if (++given <= limit) AddLines(table, row, lines);
+    }
+  }
+  if (given > limit)
+    lines.push_back(fmt::format("and {} more; to see them, add limit={}", Grouped(given - limit), given));
+  std::ranges::move(scanner.summary().Lines(Spell), std::back_inserter(lines));
+  lines.push_back(Counted(static_cast<int64_t>(scanner.rows_read()), "row") + " read");
   co_return fmt::to_string(fmt::join(lines, "\n"));
 }
 

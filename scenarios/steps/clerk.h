@@ -6,6 +6,10 @@
 #include "nodes/client/admin.h"
 #include "scenarios/steps/logbook.h"
 
+namespace tabletop::client {
+struct ScriptQuery;
+}
+
 namespace tabletop::steps {
 
 // What a step gives, for people. The error is UNKNOWN if the step may have taken effect, or may yet.
@@ -30,6 +34,8 @@ class Clerk {
   Task<Answer> Read(const Table& table, std::string row, std::vector<Column> columns,
                     history::Purpose purpose = history::Purpose::kLoad);
   Task<Answer> Scan(const Table& table, KeyRange range, int64_t limit);
+  // It shows no more than `limit` of the rows that the script gives, and all of its summary.
+  Task<Answer> RunScript(const Table& table, const client::ScriptQuery& query, int64_t limit);
 
  private:
   client::Client& client_;

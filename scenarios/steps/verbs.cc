@@ -4,6 +4,7 @@
 
 #include "engine/runtime/setting.h"
 #include "faults/needs.h"
+#include "nodes/client/script_scanner.h"
 
 namespace tabletop::steps {
 namespace {
@@ -100,23 +101,40 @@ absl::StatusOr<Act> ReadGet(Words arguments, Known& known) {
   return Errand([=](Clerk& clerk) { return clerk.Read(*table, row, columns); });
 }
 
-absl::StatusOr<Act> ReadScan(Words arguments, Known& known) {
-  ASSIGN_OR_RETURN(const Table* table, known.FindTable(arguments[0]));
-  const Words keys = {"from", "to", "prefix", "limit"};
+// The rows that a scan or script is to go over, and how many to show.
+struct Stretch {
   KeyRange range;
   int64_t limit = kUsualScanLimit;
-  for (const auto& [key, value] : TakeOptions(arguments, keys)) {
-    if (key == "limit") {
-      ASSIGN_OR_RETURN(limit, ReadNumber(value, 1, kMostScanned));
-    } else {
-      range = range.Intersect(key == "from" ? KeyRange{value}
-                              : key == "to" ? KeyRange{"", value}
-                                            : KeyRange::OfPrefix(value));
+
+  static absl::StatusOr<Stretch> Read(Words options) {
+    Stretch stretch;
+    for (const auto& [key, value] : TakeOptions(options, {"from", "to", "prefix", "limit"})) {
+      if (key == "limit") {
+        ASSIGN_OR_RETURN(stretch.limit, ReadNumber(value, 1, kMostScanned));
+      } else {
+        stretch.range = stretch.range.Intersect(key == "from" ? KeyRange{value}
+                                                : key == "to" ? KeyRange{"", value}
+                                                              : KeyRange::OfPrefix(value));
+      }
     }
+    if (options.empty()) return stretch;
+    return Mistake("{} is none of from=ROW, to=ROW, prefix=TEXT and limit=N", Spell(options.front()));
   }
-  if (arguments.size() > 1)
-    return Mistake("{} is none of from=ROW, to=ROW, prefix=TEXT and limit=N", Spell(arguments[1]));
-  return Errand([=](Clerk& clerk) { return clerk.Scan(*table, range, limit); });
+};
+
+absl::StatusOr<Act> ReadScan(Words arguments, Known& known) {
+  ASSIGN_OR_RETURN(const Table* table, known.FindTable(arguments[0]));
+  ASSIGN_OR_RETURN(const Stretch stretch, Stretch::Read({arguments.begin() + 1, arguments.end()}));
+  return Errand([=](Clerk& clerk) { return clerk.Scan(*table, stretch.range, stretch.limit); });
+}
+
+absl::StatusOr<Act> ReadScript(Words arguments, Known& known) {
+  ASSIGN_OR_RETURN(const Table* table, known.FindTable(arguments[0]));
+  if (arguments[1].starts_with('@')) return Mistake("only the shell reads @FILE; here, give the script's own text");
+  ASSIGN_OR_RETURN(const Stretch stretch, Stretch::Read({arguments.begin() + 2, arguments.end()}));
+  const client::ScriptQuery query{table->name, {arguments[1]}, stretch.range};
+  RETURN_IF_ERROR(Validate(query.script));
+  return Errand([=](Clerk& clerk) { return clerk.RunScript(*table, query, stretch.limit); });
 }
 
 absl::StatusOr<Act> ReadFlush(Words arguments, Known& known) {
@@ -175,6 +193,9 @@ constexpr Verb kVerbs[] = {
     {{"get", "TABLE ROW", "Read a row."}, ReadGet},
     {{"scan", "TABLE [from=ROW] [to=ROW] [prefix=TEXT] [limit=N]", "Read rows in order, up to but not including `to`."},
      ReadScan},
+    {{"script", "TABLE LUA [from=ROW] [to=ROW] [prefix=TEXT] [limit=N]",
+      "Run Lua on each row, in the tablet servers. Quote it, as in 'count(\"rows\")', or give @FILE."},
+     ReadScript},
     {{"delete", "TABLE ROW [COLUMN]", "Delete a row, or one of its cells."}, ReadDelete},
     {{"flush", "TABLE", "Write the table's memtables out as SSTables."}, ReadFlush},
     {{"compact", "TABLE", "Rewrite each of its tablets as one SSTable, without what was deleted."}, ReadCompact},

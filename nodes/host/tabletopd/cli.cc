@@ -19,6 +19,7 @@ constexpr cli::CommandEntry kCommands[] = {
     {"fsck", "Read every replica, and check that every table has all its files", NewFsckCommand},
     {"files", "Look at the file service", NewFilesCommand},
     {"cell", "Look at the lock cell", NewCellCommand},
+    {"script", "Filter, transform or summarise a table's rows in its servers, with Lua", NewScriptCommand},
     {"certificate", "List, issue, renew or revoke certificates", NewCertificateCommand},
     {"token", "List, add or revoke clients' tokens", NewTokenCommand},
     {"access", "Show or set who may read, write and administer a table", NewAccessCommand},

@@ -89,6 +89,7 @@ std::unique_ptr<cli::Command> NewRemoveCommand();
 std::unique_ptr<cli::Command> NewFsckCommand();
 std::unique_ptr<cli::Command> NewFilesCommand();
 std::unique_ptr<cli::Command> NewCellCommand();
+std::unique_ptr<cli::Command> NewScriptCommand();
 std::unique_ptr<cli::Command> NewCertificateCommand();
 std::unique_ptr<cli::Command> NewTokenCommand();
 std::unique_ptr<cli::Command> NewAccessCommand();
