@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "engine/paxos/events.h"
 #include "faults/events.h"
@@ -11,26 +10,13 @@
 #include "nodes/files/chunkserver/replica_format.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
-#include "scenarios/steps/words.h"
+#include "scenarios/runner/described.h"
 #include "sim/simulator.h"
 
 namespace tabletop::runner {
 namespace {
 
 constexpr size_t kMostOtherHosts = 8;
-
-// What follows the field's name and colon. Text cannot pass for a name, as its quotes are escaped.
-std::string_view AfterFieldName(std::string_view fields, std::string_view name) {
-  const std::string key = fmt::format("\"{}\":", name);
-  const size_t at = fields.find(key);
-  return at == std::string_view::npos ? "" : fields.substr(at + key.size());
-}
-
-std::optional<uint64_t> LeadingNumber(std::string_view text, int base = 10) {
-  uint64_t number = 0;
-  if (std::from_chars(text.begin(), text.end(), number, base).ec != std::errc()) return std::nullopt;
-  return number;
-}
 
 std::optional<uint64_t> SessionOfLog(std::string_view path) {
   const std::string_view logs = client::kLogFiles;
@@ -48,38 +34,7 @@ std::optional<uint64_t> SessionField(std::string_view fields) {
   return NumberField(AfterFieldName(fields, "server"), "id");
 }
 
-// A step's key is in the history as the shell spells it, perhaps with a column after it.
-std::string KeyIn(std::string_view text) {
-  const steps::Words words = steps::Split(text).value_or(steps::Words());
-  const bool with_column = words.size() == 2 && words[1].find(':') != std::string::npos;
-  const bool spelt = (words.size() == 1 || with_column) && text.starts_with(steps::Spell(words[0]));
-  return spelt ? words[0] : std::string(text);
-}
-
 }  // namespace
-
-std::optional<uint64_t> NumberField(std::string_view fields, std::string_view name) {
-  return LeadingNumber(AfterFieldName(fields, name));
-}
-
-std::optional<std::string_view> TextField(std::string_view fields, std::string_view name) {
-  const std::string_view rest = AfterFieldName(fields, name);
-  if (!rest.starts_with('"')) return std::nullopt;
-  size_t end = 1;
-  while (rest[end] != '"') end += rest[end] == '\\' ? 2 : 1;
-  return rest.substr(1, end - 1);
-}
-
-RowName RowName::Parse(std::string_view text) {
-  const size_t slash = text.find('/');
-  if (slash == std::string_view::npos || slash == 0) return {"", KeyIn(text)};
-  return {std::string(text.substr(0, slash)), KeyIn(text.substr(slash + 1))};
-}
-
-bool RowName::Matches(std::string_view history_row) const {
-  const RowName other = Parse(history_row);
-  return other.key == key && (table.empty() || table == other.table);
-}
 
 Focus::Focus(Subjects subjects)
     : subjects_(std::move(subjects)),

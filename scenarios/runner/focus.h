@@ -12,19 +12,11 @@
 
 #include "nodes/client/events.h"
 #include "nodes/files/client/census.h"
+#include "scenarios/runner/row_name.h"
 #include "sim/process.h"
 #include "sim/topology.h"
 
 namespace tabletop::runner {
-
-// A row as histories name it, "TABLE/KEY". With no slash it is that key in any table.
-struct RowName {
-  std::string table;  // Or the table's number.
-  std::string key;
-
-  static RowName Parse(std::string_view text);
-  bool Matches(std::string_view history_row) const;
-};
 
 struct Subjects {
   std::vector<RowName> rows;
@@ -97,9 +89,5 @@ class Focus {
   std::optional<sim::MachineIndex> master_;
   std::set<uint64_t> strikes_;  // In force, on a support.
 };
-
-// The value of the first field of that name, at any depth, in what Describe gave.
-std::optional<uint64_t> NumberField(std::string_view fields, std::string_view name);
-std::optional<std::string_view> TextField(std::string_view fields, std::string_view name);
 
 }  // namespace tabletop::runner

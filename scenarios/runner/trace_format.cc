@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "engine/runtime/describe.h"
-#include "scenarios/runner/focus.h"
+#include "scenarios/runner/described.h"
 
 namespace tabletop::runner {
 namespace {

@@ -14,7 +14,7 @@
 #include "nodes/files/client/master_messages.h"
 #include "nodes/lock/client/messages.h"
 #include "scenarios/report/page/decode.h"
-#include "scenarios/runner/focus.h"
+#include "scenarios/runner/row_name.h"
 #include "sim/machine.h"
 
 namespace tabletop::page {

@@ -10,6 +10,7 @@
 #include "nodes/roles/role.h"
 #include "scenarios/report/page/decode.h"
 #include "scenarios/report/page/floor_plan.h"
+#include "scenarios/runner/described.h"
 
 namespace tabletop::page {
 namespace {

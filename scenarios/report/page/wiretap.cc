@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "nodes/client/events.h"
-#include "scenarios/runner/focus.h"
+#include "scenarios/runner/row_name.h"
 #include "sim/simulator.h"
 
 namespace tabletop::page {

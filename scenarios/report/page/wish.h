@@ -6,7 +6,7 @@
 
 #include "engine/runtime/status.h"
 #include "scenarios/history/operation.h"
-#include "scenarios/runner/focus.h"
+#include "scenarios/runner/row_name.h"
 
 namespace tabletop::page {
 
