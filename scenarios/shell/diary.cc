@@ -21,9 +21,6 @@ constexpr std::string_view kRoutineEvents[] = {
     paxos::SlotApplied::kName,   paxos::SlotAcknowledged::kName,  lock::LeaseHeld::kName, files::AppendSynced::kName,
     client::LoadReported::kName, client::DescriptorStored::kName, ProbeReached::kName};
 
-// The first field of each event that all the replicas of a group tell, as they apply their log.
-constexpr std::string_view kChangeCounters[] = {R"({"revision":)", R"({"change":)"};
-
 template <typename T>
 void Keep(std::deque<T>& kept, T item) {
   if (kept.size() == kMostKept) kept.pop_front();
@@ -34,7 +31,7 @@ void Keep(std::deque<T>& kept, T item) {
 
 void Diary::OnEvent(Time now, const sim::Process& process, const Event& event) {
   Entry entry{now, process.full_name(), event.name(), event.Describe()};
-  if (!IsEcho(entry)) Note(std::move(entry));
+  if (!echoes_.IsEcho(now, process, entry.fields)) Note(std::move(entry));
 }
 
 void Diary::OnProcessStart(Time now, const sim::Process& process) {
@@ -51,18 +48,6 @@ void Diary::OnPower(Time now, const sim::Machine& machine, bool on) {
 
 void Diary::OnMessage(Time now, const sim::Process& from, const sim::Process& to, std::string_view bytes) {
   Keep(messages_, {now, &from, &to, rpc::ReadHeader(bytes, cluster_).value_or(rpc::Header{})});
-}
-
-// Whether another replica has told of that change already.
-bool Diary::IsEcho(const Entry& entry) {
-  for (const std::string_view counter : kChangeCounters) {
-    if (!entry.fields.starts_with(counter)) continue;
-    const std::pair told(uint64_t{std::strtoull(&entry.fields[counter.size()], nullptr, 10)}, entry.who);
-    auto& furthest = furthest_[counter];
-    if (told.first > furthest.first) furthest = told;
-    return told != furthest;
-  }
-  return false;
 }
 
 void Diary::Note(Entry entry) {

@@ -2,12 +2,12 @@
 
 #include <deque>
 #include <functional>
-#include <map>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "engine/rpc/frame.h"
+#include "scenarios/runner/echoes.h"
 #include "sim/observer.h"
 
 namespace tabletop::shell {
@@ -46,7 +46,6 @@ class Diary : public sim::Observer, public sim::MessageObserver {
   void OnMessage(Time now, const sim::Process& from, const sim::Process& to, std::string_view bytes) override;
 
  private:
-  bool IsEcho(const Entry& entry);
   void Note(Entry entry);
 
   rpc::ClusterId cluster_;
@@ -55,8 +54,7 @@ class Diary : public sim::Observer, public sim::MessageObserver {
   std::deque<Entry> routine_;
   std::deque<Message> messages_;
   std::set<std::string_view> names_;
-  std::map<std::string_view, std::pair<uint64_t, std::string_view>>
-      furthest_;  // By counter: its value, and who told it.
+  runner::Echoes echoes_;
 };
 
 }  // namespace tabletop::shell

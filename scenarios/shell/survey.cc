@@ -6,11 +6,11 @@
 
 namespace tabletop::shell {
 
-void Survey::OnEvent(Time /*now*/, const sim::Process& process, const Event& event) {
+void Survey::OnEvent(Time now, const sim::Process& process, const Event& event) {
   leases_.Observe(process, event);
   census_.Observe(event);
   ObservePaxos(process, event);
-  ObserveCell(process, event);
+  ObserveCell(now, process, event);
   if (const auto* serving = event.As<client::TabletServing>(); serving && serving->table == client::kRootTable) {
     root_.id = serving->tablet;
     root_.owner = {serving->server, process.address()};
@@ -65,10 +65,9 @@ void Survey::ObservePaxos(const sim::Process& process, const Event& event) {
   }
 }
 
-void Survey::ObserveCell(const sim::Process& process, const Event& event) {
+void Survey::ObserveCell(Time now, const sim::Process& process, const Event& event) {
   const auto is_news = [&](const auto* change) {
-    if (change != nullptr && change->revision > revision_.first) revision_ = {change->revision, &process};
-    return change != nullptr && revision_ == std::pair(change->revision, &process);
+    return change != nullptr && !echoes_.IsEchoOfRevision(now, process, change->revision);
   };
   if (const auto* held = event.As<lock::LeaseHeld>(); held != nullptr && sessions_.contains(held->session)) {
     sessions_[held->session] = &process;

@@ -10,6 +10,7 @@
 #include "nodes/files/client/census.h"
 #include "nodes/lock/client/events.h"
 #include "scenarios/checks/leases.h"
+#include "scenarios/runner/echoes.h"
 #include "sim/observer.h"
 
 namespace tabletop::shell {
@@ -46,13 +47,13 @@ class Survey : public sim::Observer {
 
  private:
   void ObservePaxos(const sim::Process& process, const Event& event);
-  void ObserveCell(const sim::Process& process, const Event& event);
+  void ObserveCell(Time now, const sim::Process& process, const Event& event);
 
   std::map<std::string, Group> groups_;
   std::map<Address, paxos::Seat> seats_;
   std::map<lock::SessionId, const sim::Process*> sessions_;
   std::map<Grant, lock::LockMode> locks_;
-  std::pair<uint64_t, const sim::Process*> revision_;  // The cell's latest, and the replica that reached it first.
+  runner::Echoes echoes_;
   checks::Leases leases_;
   files::Census census_;
   client::Descriptor root_{.table = client::kRootTable, .table_name = std::string(client::kRootName), .claimed = true};

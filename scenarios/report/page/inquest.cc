@@ -7,7 +7,6 @@
 #include "nodes/files/client/events.h"
 #include "nodes/files/master/master.h"
 #include "nodes/lock/server/server.h"
-#include "nodes/roles/role.h"
 #include "scenarios/report/page/decode.h"
 #include "scenarios/report/page/floor_plan.h"
 #include "scenarios/runner/described.h"
@@ -66,7 +65,7 @@ void Inquest::OnEvent(Time now, const sim::Process& process, const Event& event)
   if (now > until_) return;
   if (const auto* struck = event.As<faults::FaultStruck>()) return OnStruck(now, *struck);
   const std::string fields = event.Describe();
-  const bool echo = IsEcho(now, process, fields);
+  const bool echo = echoes_.IsEcho(now, process, fields);
   const bool bears = focus_.Observe(process, event, fields);
   if (echo) return;
   if (!bears && IsAboutIndex(event, fields) && !clues_.subjects.rows.empty()) {
@@ -86,17 +85,6 @@ void Inquest::OnProcessStart(Time now, const sim::Process& process) {
 
 void Inquest::OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) {
   if (now <= until_ && focus_.Concerns(process)) Record(EndOf(now, process, reason));
-}
-
-// Each replica tells of each change, and again when it replays its log. A change may give several events.
-bool Inquest::IsEcho(Time now, const sim::Process& process, std::string_view fields) {
-  const bool lock = process.name() == roles::NameOf(roles::Role::kLock);
-  if (!lock && process.name() != roles::NameOf(roles::Role::kFileMaster)) return false;
-  const std::optional<uint64_t> change = runner::NumberField(fields, lock ? "revision" : "change");
-  if (!change) return false;
-  News& latest = news_[process.name()];
-  if (*change > latest.change) latest = {*change, &process, now};
-  return latest != News{*change, &process, now};
 }
 
 void Inquest::Record(Happening happening, std::string_view sort) {

@@ -11,6 +11,7 @@
 #include "faults/events.h"
 #include "scenarios/report/page/clues.h"
 #include "scenarios/report/page/wiretap.h"
+#include "scenarios/runner/echoes.h"
 #include "scenarios/runner/result.h"
 #include "scenarios/spec/scenario.h"
 
@@ -38,19 +39,12 @@ class Inquest : public sim::Observer, public history::Sink {
     std::vector<Frame> first;                      // From the earliest time that the failure mentions.
     std::deque<Frame> last;
   };
-  struct News {
-    uint64_t change = 0;
-    const sim::Process* teller = nullptr;
-    Time at;
 
-    bool operator==(const News&) const = default;
-  };
   struct Strike {
     Suspect suspect;
     std::vector<uint32_t> machines;  // Sorted.
   };
 
-  bool IsEcho(Time now, const sim::Process& process, std::string_view fields);
   void Record(Happening happening, std::string_view sort = "");
   void OnStruck(Time now, const faults::FaultStruck& struck);
   void OnLifted(Time now, uint64_t strike);
@@ -63,7 +57,7 @@ class Inquest : public sim::Observer, public history::Sink {
   Time until_ = clues_.at.value_or(kNever);
   Wiretap& wiretap_;
   runner::Focus focus_{clues_.subjects};
-  std::map<std::string, News> news_;  // The latest of each replicated service.
+  runner::Echoes echoes_;
 
   uint64_t events_ = 0;
   std::map<std::pair<std::string, std::string_view>, Reel> reels_;  // By event and sort.
