@@ -1,16 +1,6 @@
 #include "engine/paxos/transport.h"
 
 namespace tabletop::paxos {
-namespace {
-
-struct Envelope {
-  static constexpr std::string_view kName = "paxos.Envelope";
-  uint32_t group = 0;  // A hash of its name, against mistakes in configuration.
-  Message message;
-  TT_FIELDS(group, message);
-};
-
-}  // namespace
 
 Transport::Transport(rpc::Endpoint& endpoint, const Group& group, std::function<void(Message)> receive)
     : endpoint_(endpoint), group_(Checksum(group.name)), book_(endpoint.env(), group.replicas), service_(endpoint) {

@@ -8,6 +8,13 @@
 
 namespace tabletop::paxos {
 
+struct Envelope {
+  static constexpr std::string_view kName = "paxos.Envelope";
+  uint32_t group = 0;  // A hash of its name, against mistakes in configuration.
+  Message message;
+  TT_FIELDS(group, message);
+};
+
 // Carries messages between a group's replicas.
 class Transport {
  public:

@@ -10,6 +10,11 @@ namespace tabletop::rpc {
 // Empty unless some service in this program serves it.
 std::string_view NameOf(MethodId method);
 
+constexpr std::string_view NameOf(Header::Kind kind) {
+  constexpr std::string_view kNames[] = {"request", "reply", "error", "one-way"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
 MethodId DeclareMethod(MethodId method, std::string_view name);
 
 // kMethodOf, which also makes the name known before main.

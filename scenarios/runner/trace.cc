@@ -6,13 +6,12 @@
 #include <protozero/buffer_string.hpp>
 
 #include "engine/rpc/method_names.h"
+#include "scenarios/runner/lifecycle.h"
 #include "sim/machine.h"
 
 namespace tabletop::runner {
 namespace {
 
-// In the order of rpc::Header::Kind.
-constexpr std::string_view kMessageEvents[] = {"message.request", "message.reply", "message.error", "message.one-way"};
 constexpr size_t kMostUnansweredCalls = 1 << 16;
 
 // Named as in a history file.
@@ -51,26 +50,26 @@ void Trace::OnEvent(Time now, const sim::Process& process, const Event& event) {
 
 void Trace::OnProcessStart(Time now, const sim::Process& process) {
   if (focus_ && !focus_->Concerns(process)) return;
-  WriteIfWanted({now, process.full_name(), "process.started",
+  WriteIfWanted({now, process.full_name(), kProcessStarted,
                  fmt::format(R"({{"address":{},"starts":{}}})", process.address().value, process.starts())});
 }
 
 void Trace::OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) {
   if (focus_ && !focus_->Concerns(process)) return;
-  WriteIfWanted({now, process.full_name(), "process.ended", fmt::format(R"({{"reason":{}}})", Quote(reason))});
+  WriteIfWanted({now, process.full_name(), kProcessEnded, DescribeProcessEnd(reason)});
 }
 
 void Trace::OnPower(Time now, const sim::Machine& machine, bool on) {
   if (focus_ && std::ranges::none_of(machine.processes(), [&](const auto& it) { return focus_->Concerns(*it); }))
     return;
-  WriteIfWanted({now, machine.name(), on ? "power.on" : "power.off", "{}"});
+  WriteIfWanted({now, machine.name(), on ? kPowerOn : kPowerOff, "{}"});
 }
 
 void Trace::OnMessage(Time now, const sim::Process& from, const sim::Process& to, std::string_view bytes) {
   const std::optional<rpc::Header> header = rpc::ReadHeader(bytes, cluster_);
   if (focus_ && !(header && HasRow(*header, rpc::BodyOf(bytes)))) return;
   if (!HasTime(now) || !(HasNode(from.full_name()) || HasNode(to.full_name()))) return;
-  const std::string_view event = header ? kMessageEvents[static_cast<size_t>(header->kind)] : "message.unreadable";
+  const std::string event = fmt::format("message.{}", header ? rpc::NameOf(header->kind) : "unreadable");
   const std::string_view name = header ? rpc::NameOf(header->method) : "";
   if (!HasKind(event) && std::ranges::count(filter_.kinds, name) == 0) return;
 

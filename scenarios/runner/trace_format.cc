@@ -9,6 +9,7 @@
 
 #include "engine/runtime/describe.h"
 #include "scenarios/runner/described.h"
+#include "scenarios/runner/lifecycle.h"
 
 namespace tabletop::runner {
 namespace {
@@ -39,8 +40,8 @@ struct SliceKind {
 
 constexpr SliceKind kSliceKinds[] = {
     {"fault", "fault.struck", "fault.lifted", "strike"},
-    {"no power", "power.off", "power.on"},
-    {"process down", "process.ended", "process.started"},
+    {"no power", kPowerOff, kPowerOn},
+    {"process down", kProcessEnded, kProcessStarted},
     {"Paxos leader", "paxos.leader-elected", "paxos.leader-stepped-down"},
     {"fence", "master.fence-started", "master.log-fenced", "server"},
     {"recovery", "tablet.recovery-started", "tablet.serving", "tablet"},
@@ -67,7 +68,7 @@ class ChromeWriter : public TraceWriter {
                     Quote(name.empty() ? std::string(line.event) : fmt::format("{} {}", line.event, name)),
                     Quote(family), Microseconds(line.time), place, line.fields));
 
-    if (line.event == "process.ended") CloseSlicesOf(place, line.time);
+    if (line.event == kProcessEnded) CloseSlicesOf(place, line.time);
     for (const SliceKind& kind : kSliceKinds) Pair(kind, line, place);
     if (const auto start = NumberField(line.fields, "start_ns"); start && family == "operation") {
       WriteSlice({std::string(*TextField(line.fields, "op")), place, Time(Duration(*start)), std::string(line.fields)},

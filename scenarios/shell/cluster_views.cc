@@ -123,7 +123,6 @@ Output ShowEvents(Context& context, Words arguments) {
 }
 
 Output ShowMessages(Context& context, Words arguments) {
-  constexpr const char* kKinds[] = {"request", "reply", "error", "one-way"};  // As in rpc::Header::Kind.
   Session& session = context.session;
   const std::vector<Session::Moment>& moments = session.past().moments;
   const Time since = session.experiment().origin() + moments[std::max<size_t>(moments.size(), 2) - 2].time;
@@ -132,9 +131,8 @@ Output ShowMessages(Context& context, Words arguments) {
     if (message.at <= since) continue;
     const rpc::Header& header = message.header;
     tail.Offer({FineClock(message.at, session), message.from->full_name(), "-> " + message.to->full_name(),
-                header.method == 0
-                    ? "unreadable"
-                    : fmt::format("{} {}", rpc::NameOf(header.method), kKinds[static_cast<size_t>(header.kind)])});
+                header.method == 0 ? "unreadable"
+                                   : fmt::format("{} {}", rpc::NameOf(header.method), rpc::NameOf(header.kind))});
   }
   return tail.Format();
 }

@@ -1,15 +1,13 @@
 #include "scenarios/shell/diary.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "engine/paxos/events.h"
 #include "engine/runtime/seam.h"
-#include "faults/triggers.h"
 #include "nodes/client/events.h"
 #include "nodes/files/client/events.h"
 #include "nodes/lock/client/events.h"
+#include "scenarios/runner/lifecycle.h"
 #include "sim/machine.h"
 
 namespace tabletop::shell {
@@ -35,15 +33,15 @@ void Diary::OnEvent(Time now, const sim::Process& process, const Event& event) {
 }
 
 void Diary::OnProcessStart(Time now, const sim::Process& process) {
-  Note({now, process.full_name(), faults::kProcessStarted});
+  Note({now, process.full_name(), runner::kProcessStarted});
 }
 
 void Diary::OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) {
-  Note({now, process.full_name(), "process.ended", fmt::format(R"({{"reason":{}}})", Quote(reason))});
+  Note({now, process.full_name(), runner::kProcessEnded, runner::DescribeProcessEnd(reason)});
 }
 
 void Diary::OnPower(Time now, const sim::Machine& machine, bool on) {
-  Note({now, machine.name(), on ? "power.on" : "power.off"});
+  Note({now, machine.name(), on ? runner::kPowerOn : runner::kPowerOff});
 }
 
 void Diary::OnMessage(Time now, const sim::Process& from, const sim::Process& to, std::string_view bytes) {

@@ -11,6 +11,7 @@
 #include "faults/events.h"
 #include "faults/triggers.h"
 #include "nodes/files/client/events.h"
+#include "scenarios/runner/lifecycle.h"
 #include "scenarios/shell/commands.h"
 #include "scenarios/shell/interruption.h"
 #include "scenarios/shell/layout.h"
@@ -195,9 +196,9 @@ Words EventNames(Session& session) {
   std::set<std::string_view> names = session.diary().names();
   for (const faults::Trigger& trigger : faults::Triggers()) names.insert(trigger.name);
   // No fault waits for these.
-  names.insert({"process.ended", "power.on", "power.off", faults::FaultStruck::kName, faults::FaultLifted::kName,
-                faults::FileDamaged::kName, faults::BudgetExceeded::kName, lock::SessionAbandoned::kName,
-                files::ChunkserverBack::kName, client::LoadFailed::kName});
+  names.insert({runner::kProcessEnded, runner::kPowerOn, runner::kPowerOff, faults::FaultStruck::kName,
+                faults::FaultLifted::kName, faults::FileDamaged::kName, faults::BudgetExceeded::kName,
+                lock::SessionAbandoned::kName, files::ChunkserverBack::kName, client::LoadFailed::kName});
   return {names.begin(), names.end()};
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "engine/paxos/messages.h"
 #include "engine/paxos/redirect.h"
+#include "engine/paxos/transport.h"
 #include "engine/storage/log_record.h"
 #include "nodes/client/messages.h"
 #include "nodes/client/upkeep_messages.h"
@@ -15,6 +15,7 @@
 #include "nodes/files/client/master_messages.h"
 #include "nodes/lock/client/messages.h"
 #include "nodes/tablet/commit_log.h"
+#include "scenarios/runner/lifecycle.h"
 #include "sim/simulator.h"
 
 namespace tabletop::page {
@@ -68,14 +69,7 @@ struct Undecoded {
   TT_FIELDS(bytes);
 };
 
-// These two are private to the code that sends them.
-struct PaxosEnvelope {
-  static constexpr std::string_view kName = "paxos.Envelope";
-  uint32_t group = 0;
-  paxos::Message message;
-  TT_FIELDS(group, message);
-};
-
+// As rpc::Endpoint sends it.
 struct ErrorReply {
   absl::StatusCode code = absl::StatusCode::kUnknown;
   std::string message;
@@ -152,7 +146,7 @@ Decoders DecodersOf(rpc::MethodId method) {
                     files::LocateChunk, files::RevokeLease, files::AddChunk, files::CloseFile, files::LocateFile,
                     files::ReadTick, lock::OpenSession, lock::CloseSession, lock::TakeTicket, lock::Perform,
                     lock::ReadNode, lock::CheckSequencer, lock::WatchPath, paxos::FindLeader>();
-    calls[rpc::kMethodOf<PaxosEnvelope>].request = ShowBody<PaxosEnvelope>;
+    calls[rpc::kMethodOf<paxos::Envelope>].request = ShowBody<paxos::Envelope>;
     return calls;
   }();
   const auto found = all.find(method);
@@ -184,7 +178,7 @@ Happening HappeningOf(Time now, const sim::Process& process, std::string_view ev
 }
 
 Happening EndOf(Time now, const sim::Process& process, std::string_view reason) {
-  return HappeningOf(now, process, "process.ended", fmt::format(R"({{"reason":{}}})", Quote(reason)));
+  return HappeningOf(now, process, runner::kProcessEnded, runner::DescribeProcessEnd(reason));
 }
 
 }  // namespace tabletop::page

@@ -26,8 +26,7 @@ constexpr size_t kMessagesAtEachEnd = 60;
 constexpr size_t kTellingBytes = 16;  // A shorter record might turn up anywhere.
 constexpr size_t kMostNotes = 40;
 constexpr size_t kLongestRemark = 500;
-// In the order of rpc::Header::Kind, and of history::Purpose.
-constexpr const char* kFrameKinds[] = {"request", "reply", "error", "one-way"};
+// In the order of history::Purpose.
 constexpr const char* kPurposes[] = {"load", "preload", "probe", "read-back"};
 
 bool IsAnswer(const Post& post) {
@@ -120,7 +119,7 @@ void Follower::Keep(const Post& post, std::string_view tie) {
   messages_.push_back({{.sent = post.now,
                         .from = post.from.full_name(),
                         .to = post.to.full_name(),
-                        .kind = kFrameKinds[static_cast<size_t>(header.kind)],
+                        .kind = std::string(rpc::NameOf(header.kind)),
                         .method = std::string(rpc::NameOf(header.method)),
                         .call = fmt::format("{:x}", header.call.value),
                         .bytes = post.frame.size(),

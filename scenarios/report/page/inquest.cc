@@ -10,6 +10,7 @@
 #include "scenarios/report/page/decode.h"
 #include "scenarios/report/page/floor_plan.h"
 #include "scenarios/runner/described.h"
+#include "scenarios/runner/lifecycle.h"
 
 namespace tabletop::page {
 namespace {
@@ -80,7 +81,7 @@ void Inquest::OnEvent(Time now, const sim::Process& process, const Event& event)
 }
 
 void Inquest::OnProcessStart(Time now, const sim::Process& process) {
-  if (now <= until_ && focus_.Concerns(process)) Record(HappeningOf(now, process, "process.started", "{}"));
+  if (now <= until_ && focus_.Concerns(process)) Record(HappeningOf(now, process, runner::kProcessStarted, "{}"));
 }
 
 void Inquest::OnProcessEnd(Time now, const sim::Process& process, std::string_view reason) {
