@@ -1,5 +1,6 @@
 #include "engine/console/text.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -96,6 +97,22 @@ std::string Paragraph(std::string_view label, std::string_view text) {
     lines.push_back(margin.append(rest));
   }
   return fmt::format("{}{}\n", label, fmt::join(lines, "\n" + std::string(label.size(), ' ')));
+}
+
+std::string Aligned(const std::vector<std::vector<std::string>>& rows, std::string_view indent, size_t widest) {
+  std::vector<size_t> widths;
+  for (const std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t at = 0; at < row.size(); ++at) widths[at] = std::clamp(row[at].size(), widths[at], widest);
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    std::string line(indent);
+    for (size_t at = 0; at < row.size(); ++at) line += fmt::format("{:<{}}  ", row[at], widths[at]);
+    absl::StripTrailingAsciiWhitespace(&line);
+    text.append(line).push_back('\n');
+  }
+  return text;
 }
 
 }  // namespace tabletop

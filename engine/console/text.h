@@ -25,4 +25,9 @@ std::string Printable(std::string_view text);
 // newline.
 std::string Paragraph(std::string_view label, std::string_view text);
 
+// A line for each of `rows`, after `indent`, with their cells lined up. A cell that is longer than `widest` pushes the
+// rest of its own line along, and no other.
+std::string Aligned(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "",
+                    size_t widest = SIZE_MAX);
+
 }  // namespace tabletop

@@ -1,16 +1,12 @@
 #include "scenarios/shell/layout.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
-
-#include <algorithm>
 
 #include "engine/console/text.h"
 
 namespace tabletop::shell {
 namespace {
 
-// A longer cell pushes the rest of its own line along, and no other.
 constexpr size_t kWidestColumn = 48;
 constexpr size_t kLongestFields = 240;
 
@@ -26,19 +22,9 @@ void Grid::Add(std::vector<std::string> cells) {
 
 std::string Grid::Format(std::string_view if_empty, std::string_view indent) const {
   if (rows_.size() == heading_rows_) return fmt::format("{}{}\n", indent, if_empty);
-  std::vector<size_t> widths;
-  for (const std::vector<std::string>& row : rows_) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t at = 0; at < row.size(); ++at) widths[at] = std::clamp(row[at].size(), widths[at], kWidestColumn);
-  }
-  std::string text;
-  for (const std::vector<std::string>& row : rows_) {
-    text += indent;
-    for (size_t at = 0; at < row.size(); ++at) text += fmt::format("{:<{}}  ", row[at], widths[at]);
-    absl::StripTrailingAsciiWhitespace(&text);
-    text += '\n';
-  }
-  return left_out_ == 0 ? text : fmt::format("{}{}and {} more\n", text, indent, Grouped(left_out_));
+  std::string text = Aligned(rows_, indent, kWidestColumn);
+  if (left_out_ > 0) text += fmt::format("{}and {} more\n", indent, Grouped(left_out_));
+  return text;
 }
 
 std::string Clock(Duration time) { return fmt::format("{:.3f}s", Seconds(time)); }

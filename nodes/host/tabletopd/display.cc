@@ -30,19 +30,7 @@ std::string Dated(WallTime time) {
   return fmt::format("{:%F %T}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
-void PrintTable(std::ostream& out, const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const std::vector<std::string>& row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  for (const std::vector<std::string>& row : rows) {
-    std::string line;
-    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("{:{}}  ", row[column], widths[column]);
-    absl::StripTrailingAsciiWhitespace(&line);
-    out << line << '\n';
-  }
-}
+void PrintTable(std::ostream& out, const std::vector<std::vector<std::string>>& rows) { out << Aligned(rows); }
 
 absl::Status ReportProblems(std::ostream& out, const std::vector<std::string>& problems) {
   for (const std::string& problem : problems) out << "problem: " << Printable(problem) << '\n';
