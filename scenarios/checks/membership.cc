@@ -17,7 +17,11 @@ class Membership : public Check {
       for (const auto& [seat, replica] : group.replicas) {
         const std::string& who = replica.process->full_name();
         if (replica.started == kNever) co_return fmt::format("{} is not running in the {} group", who, name);
-        replica.admitted != kNever ? void(++voters) : void(others.append("\n  ").append(who).append(" has no vote"));
+        if (replica.admitted != kNever) {
+          ++voters;
+        } else {
+          others += fmt::format("\n  {} has no vote", who);
+        }
       }
       if (voters != group.seats) {
         co_return fmt::format("the {} group has {} voters, and should have {}{}", name, voters, group.seats, others);

@@ -43,7 +43,10 @@ class ReplicasAgree : public Check {
         return Fail("{} and {} differ at byte {} of chunk {}, of {}", holder->full_name(), replica.holder->full_name(),
                     std::ranges::mismatch(bytes, longest).in1 - bytes.begin(), id.value, chunk->second.path);
       }
-      if (bytes.size() > longest.size()) longest = std::move(bytes), holder = replica.holder;
+      if (bytes.size() > longest.size()) {
+        longest = std::move(bytes);
+        holder = replica.holder;
+      }
     }
   }
 };

@@ -59,7 +59,11 @@ bool Focus::Observe(const sim::Process& process, const Event& event, std::string
 void Focus::FollowTablets(const sim::Process& process, const Event& event) {
   const auto keep = [&](TableId table, client::TabletId id, Tablet tablet) {
     if (!table_names_.contains(table)) unnamed_[table][id] = tablet;
-    Wants(table, id, tablet.range) ? void(tablets_[id] = std::move(tablet)) : void(tablets_.erase(id));
+    if (Wants(table, id, tablet.range)) {
+      tablets_[id] = std::move(tablet);
+    } else {
+      tablets_.erase(id);
+    }
   };
   if (const auto* created = event.As<client::TableCreated>()) {
     table_names_[created->table] = created->name;

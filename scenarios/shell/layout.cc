@@ -17,7 +17,11 @@ Grid::Grid(std::vector<std::string> headings, size_t limit) : heading_rows_(head
 }
 
 void Grid::Add(std::vector<std::string> cells) {
-  rows_.size() - heading_rows_ < limit_ ? rows_.push_back(std::move(cells)) : void(++left_out_);
+  if (rows_.size() - heading_rows_ < limit_) {
+    rows_.push_back(std::move(cells));
+  } else {
+    ++left_out_;
+  }
 }
 
 std::string Grid::Format(std::string_view if_empty, std::string_view indent) const {

@@ -40,7 +40,11 @@ std::string Pass(Session& session, Duration time, const std::function<bool(const
     if (!found && wanted && wanted(entry)) found = entry;
     if (routine) return;
     const auto counted = std::ranges::find(tally, entry.name, [](const auto& count) { return count.first; });
-    counted == tally.end() ? void(tally.emplace_back(entry.name, 1)) : void(++counted->second);
+    if (counted == tally.end()) {
+      tally.emplace_back(entry.name, 1);
+    } else {
+      ++counted->second;
+    }
   });
   session.AdvanceTo(time, [&] { return found || Interruption::happened(); });
   session.diary().set_listener(nullptr);

@@ -15,7 +15,11 @@ namespace {
 std::vector<Words> FormsOf(const Usage& usage) {
   std::vector<Words> forms(1);
   for (const auto word : absl::StrSplit(std::string(usage.forms), ' ', absl::SkipEmpty())) {
-    word == "|" ? void(forms.emplace_back()) : void(forms.back().emplace_back(word));
+    if (word == "|") {
+      forms.emplace_back();
+    } else {
+      forms.back().emplace_back(word);
+    }
   }
   return forms;
 }

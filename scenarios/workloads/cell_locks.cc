@@ -74,7 +74,8 @@ class CellLocks : public CellWorkload {
     const lock::LockMode mode = exclusive ? lock::LockMode::kExclusive : lock::LockMode::kShared;
     const bool tries = random.Chance(tries_);
     const auto granted = co_await actor.InTime(tries ? handle->TryAcquire(mode) : handle->Acquire(mode));
-    if (!granted.ok()) co_return tries&& absl::IsAborted(granted.status()) ? absl::OkStatus() : granted.status();
+    if (tries && absl::IsAborted(granted.status())) co_return absl::OkStatus();
+    CO_RETURN_IF_ERROR(granted.status());
 
     const Tenure tenure{
         actor, row, *handle, *granted, {path, actor.NewLabel(), exclusive, granted->generation, lock_delay_}};

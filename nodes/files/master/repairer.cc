@@ -59,7 +59,11 @@ Task<> Repairer::ReviewEverything() {
 
 Diagnosis Repairer::Review(ChunkId chunk) {
   const Diagnosis diagnosis = Diagnose(chunk);
-  diagnosis.short_of_replicas ? void(shortages_[chunk] = diagnosis.copies) : void(shortages_.erase(chunk));
+  if (diagnosis.short_of_replicas) {
+    shortages_[chunk] = diagnosis.copies;
+  } else {
+    shortages_.erase(chunk);
+  }
   const Diagnosis due = UpdateCase(chunk, diagnosis);
   for (auto& [address, in_need] : stopping_) {
     in_need.erase(chunk);
@@ -116,7 +120,11 @@ Task<> Repairer::StartTreatments() {
     const ChunkId chunk = std::get<ChunkId>(queued);
     if (const Diagnosis due = Review(chunk); due.need != Diagnosis::Need::kNothing) {
       const Urgency urgency = UrgencyOf(chunk, due);
-      urgency > queued ? void(queue_.insert(urgency)) : treatments_.Spawn(Treat(chunk, due, cases_.at(chunk)));
+      if (urgency > queued) {
+        queue_.insert(urgency);
+      } else {
+        treatments_.Spawn(Treat(chunk, due, cases_.at(chunk)));
+      }
     }
     co_await Pace();
   }

@@ -81,7 +81,11 @@ class Surveyor {
     CO_ASSIGN_OR_RETURN(const client::Servers masters, client::ServersIn(office));
     CO_ASSIGN_OR_RETURN(const client::Servers servers, co_await client::ListServers(cell));
     knows_servers_ = true;
-    masters.empty() ? Complain("no master is in office") : void(master_ = masters.begin()->second.address);
+    if (masters.empty()) {
+      Complain("no master is in office");
+    } else {
+      master_ = masters.begin()->second.address;
+    }
     for (const auto& [id, server] : servers) tablets_by_server_[server.address] = 0;
     const Time deadline = connection_.env.Now() + kSurveyPatience;
     CO_ASSIGN_OR_RETURN(survey_.tables, co_await client::Admin(connection_.client).ListTables(deadline));
@@ -119,7 +123,11 @@ class Surveyor {
       process.state = presence.address == master_ ? "active" : "standby";
     } else if (member.job == Job::kTabletServer && knows_servers_) {
       const auto known = tablets_by_server_.find(presence.address);
-      known == tablets_by_server_.end() ? void(process.state = "joining") : void(process.tablets = known->second);
+      if (known == tablets_by_server_.end()) {
+        process.state = "joining";
+      } else {
+        process.tablets = known->second;
+      }
     }
     if (presence.full) process.state = "full";
     if (!presence.answers) process.state = "down";

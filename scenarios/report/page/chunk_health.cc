@@ -97,7 +97,11 @@ void ChunkHealth::Inspect(files::ChunkId id, const sim::Process& holder) {
   if (is_new) ++by_copies_[0];
   std::vector<Copy>& copies = chunk->second.copies;
   const auto old = std::ranges::find(copies, &holder, &Copy::holder);
-  old == copies.end() ? copies.push_back(copy) : void(*old = copy);
+  if (old == copies.end()) {
+    copies.push_back(copy);
+  } else {
+    *old = copy;
+  }
   holdings_[holder.address()].insert(id);
 }
 

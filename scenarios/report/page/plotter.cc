@@ -76,7 +76,11 @@ size_t Plotter::Reach(Time time) {
 void Plotter::Widen() {
   width_ *= 2;
   for (size_t at = 1; at < intervals_.size(); ++at) {
-    at % 2 == 0 ? void(intervals_[at / 2] = intervals_[at]) : intervals_[at / 2].Absorb(intervals_[at]);
+    if (at % 2 == 0) {
+      intervals_[at / 2] = intervals_[at];
+    } else {
+      intervals_[at / 2].Absorb(intervals_[at]);
+    }
   }
   intervals_.resize((intervals_.size() + 1) / 2);
 }

@@ -88,7 +88,11 @@ void Recoveries::Replace(Time now, client::LogId lost, const client::TabletServi
   if (steps == nullptr) return;
   ++steps->tablets;
   steps->served = now;
-  serving == nullptr ? void(steps->finished = false) : void(steps->replayed += serving->replayed);
+  if (serving == nullptr) {
+    steps->finished = false;
+  } else {
+    steps->replayed += serving->replayed;
+  }
 }
 
 void Recoveries::Reopen(Time now, client::ServerId lost) {
