@@ -1,7 +1,6 @@
 #include "engine/paxos/log.h"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
 
 #include "engine/runtime/check.h"

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "engine/runtime/seam.h"
 #include "nodes/client/catalog.h"
 #include "nodes/client/upkeep_messages.h"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/runtime/seam.h"
 #include "nodes/files/client/channel.h"
 #include "nodes/files/client/chunk_messages.h"
 

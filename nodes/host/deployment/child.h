@@ -19,7 +19,7 @@ class Child {
     int status = 0;  // What it exited with, unless there is a signal.
     int signal = 0;
 
-    // "exited with status 1", "was killed by SIGSEGV".
+    // "exited with status 1", "was ended by signal 9 (Killed)".
     std::string Describe() const;
   };
 
@@ -29,7 +29,6 @@ class Child {
   // Kills it, and waits until it is gone.
   ~Child();
 
-  pid_t id() const { return id_; }
   // Safe at any time: its id is not given up until it is destroyed.
   void Signal(int signal) const;
   Task<Ending> Ended();

@@ -33,12 +33,9 @@ void Supervisor::KillAll() {
   for (const auto& [member, post] : posts_) Stop(member, SIGKILL);
 }
 
-Task<bool> Supervisor::Stopped(Time deadline) {
+Task<> Supervisor::Stopped() {
   const auto stopping = [](const auto& entry) { return !entry.second.wanted && entry.second.child != nullptr; };
-  while (std::ranges::any_of(posts_, stopping)) {
-    if (!co_await changed_.Next(deadline)) co_return false;
-  }
-  co_return true;
+  while (std::ranges::any_of(posts_, stopping)) co_await changed_.Next();
 }
 
 void Supervisor::Signal(const Member& member, int signal) {

@@ -35,8 +35,8 @@ class Supervisor {
   // Sends `signal`, and leaves the member down once it ends. It may be started again.
   void Stop(const Member& member, int signal);
   void KillAll();
-  // Waits until those that have been stopped are gone. Gives false at the deadline.
-  Task<bool> Stopped(Time deadline = kNever);
+  // Waits until those that have been stopped are gone.
+  Task<> Stopped();
   // Just sends the signal: SIGKILL is a crash, SIGSTOP a pause, and SIGCONT its end.
   void Signal(const Member& member, int signal);
   // Empties the directory of a member that is down, as if its disk had been replaced.

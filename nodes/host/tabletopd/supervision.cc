@@ -5,8 +5,6 @@
 #include <csignal>
 #include <filesystem>
 
-#include "nodes/host/deployment/data_directory.h"
-
 namespace tabletop::tabletopd {
 
 absl::Status Supervision::Run(const Cluster& cluster, const Machine& machine, const Duties& duties) {
