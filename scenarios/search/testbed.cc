@@ -7,6 +7,7 @@
 #include "nodes/client/admin.h"
 #include "scenarios/checks/panel.h"
 #include "scenarios/runner/deployment.h"
+#include "scenarios/spec/mystery.h"
 
 namespace tabletop::search {
 
@@ -14,7 +15,7 @@ class Testbed::Site {
  public:
   explicit Site(const spec::Scenario& scenario)
       : config_(runner::Configure(scenario, scenario.cluster.Place())),
-        switchboard_(scenario.seed, scenario.bug, scenario.nudges),
+        switchboard_(scenario.seed, spec::Unmask(scenario.bug), scenario.nudges),
         simulator_(scenario.seed, scenario.cluster.topology(), scenario.cluster.hardware) {
     runner::Deploy(simulator_, scenario.cluster.Place(), config_, injector_);
   }

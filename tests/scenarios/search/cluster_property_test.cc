@@ -6,9 +6,11 @@
 #include <map>
 #include <sstream>
 
+#include "engine/runtime/seam.h"
 #include "faults/kind.h"
 #include "scenarios/search/random_scenario.h"
 #include "scenarios/search/testbed.h"
+#include "scenarios/spec/mystery.h"
 #include "tests/scenarios/search/fake_runs.h"
 
 namespace tabletop::search {
@@ -147,6 +149,11 @@ TEST(ClusterPropertyTest, ActsAsAMapUnderAnyOperationsAndFaults) {
   std::ostringstream story;
   rc::detail::printResultMessage(result, story);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << story.str();
+}
+
+TEST(ClusterPropertyTest, PlantsTheBugThatAMysteryStandsFor) {
+  const Testbed cluster({.bug = "mystery:7"});
+  EXPECT_TRUE(seam::IsPlanted(spec::Unmask("mystery:7")));
 }
 
 TEST(ClusterPropertyTest, CatchesAPlantedBug) {
