@@ -19,6 +19,8 @@ constexpr uint8_t kKindMask = 3;
 constexpr uint8_t kNewRow = 4;
 constexpr uint8_t kNewColumn = 8;
 
+constexpr size_t kEntriesPerWaypoint = 16;
+
 void PutNumber(std::string& out, uint64_t number) { protozero::add_varint_to_buffer(&out, number); }
 
 void PutText(std::string& out, std::string_view text) {
@@ -100,6 +102,8 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
   block->bytes_ = std::move(bytes);
   Entry entry;
   absl::InlinedVector<uint32_t, 256> rows;
+  uint32_t column = 0;
+  size_t in_row = 0;
   try {
     for (std::string_view rest = block->bytes_; !rest.empty();) {
       const std::string_view start = rest;
@@ -115,7 +119,11 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
                                        : before < entry.key;
         if (!ascends || !IsWellFormed(entry.key)) return absl::DataLossError("a block's entries are out of order");
       }
-      if (new_row) rows.push_back(block->bytes_.size() - start.size());
+      const auto offset = static_cast<uint32_t>(block->bytes_.size() - start.size());
+      if (new_row) rows.push_back(offset);
+      if (news & kNewColumn) column = offset;
+      in_row = new_row ? 1 : in_row + 1;
+      if (in_row % kEntriesPerWaypoint == 0) block->waypoints_.push_back({rows.back(), column, offset});
     }
   } catch (const protozero::exception&) {
     return absl::DataLossError("a block's entries are malformed");
@@ -125,6 +133,15 @@ absl::StatusOr<std::shared_ptr<const Block>> Block::Parse(std::string bytes, con
   }
   block->SetRows(rows);
   return block;
+}
+
+std::string_view Block::ReadAt(const Waypoint& waypoint, Entry& entry) const {
+  std::string_view rest;
+  for (const uint32_t offset : {waypoint.row, waypoint.column, waypoint.entry}) {
+    rest = std::string_view(bytes_).substr(offset);
+    TakeEntry(rest, entry);
+  }
+  return rest;
 }
 
 void Block::SetRows(std::span<const uint32_t> starts) {
@@ -170,10 +187,22 @@ bool BlockReader::Seek(const Key& target) {
     rest_ = block_->FromRow(block_->RowsBefore(target.row));
     LookAhead(256);
   }
+  // The start of a row needs no more than that.
+  if (target.family != kWholeRow) Approach(target);
   while (Next()) {
     if (entry_.key >= target) return true;
   }
   return false;
+}
+
+void BlockReader::Approach(const Key& target) {
+  const auto past = std::ranges::partition_point(block_->waypoints_, [&](const Block::Waypoint& waypoint) {
+    Entry entry;
+    block_->ReadAt(waypoint, entry);
+    return entry.key < target;
+  });
+  if (past == block_->waypoints_.begin() || past[-1].entry < block_->bytes_.size() - rest_.size()) return;
+  rest_ = block_->ReadAt(past[-1], entry_);
 }
 
 bool BlockReader::JumpBefore(std::string_view row) {

@@ -49,11 +49,23 @@ class Block {
   // A block of that row's entries alone.
   std::shared_ptr<const Block> Extract(std::string_view row) const;
 
-  ByteCount memory() const { return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(uint32_t) + index_.memory(); }
+  ByteCount memory() const {
+    return sizeof(Block) + bytes_.size() + rows_.size() * sizeof(uint32_t) + index_.memory() +
+           waypoints_.size() * sizeof(Waypoint);
+  }
 
  private:
   friend class BlockReader;
 
+  // Every so many entries of a long row: where one starts, and where those that spell out its row and its column do.
+  struct Waypoint {
+    uint32_t row = 0;
+    uint32_t column = 0;
+    uint32_t entry = 0;
+  };
+
+  // Gives the bytes after the waypoint's entry.
+  std::string_view ReadAt(const Waypoint& waypoint, Entry& entry) const;
   void SetRows(std::span<const uint32_t> starts);
   std::string_view RowAt(size_t index) const;
   // How many of its rows come before `row`.
@@ -64,6 +76,7 @@ class Block {
   std::string bytes_;
   std::vector<uint32_t> rows_;  // Where each starts.
   RowIndex index_;
+  std::vector<Waypoint> waypoints_;
 };
 
 // Moves through a block, from before its first entry. Entries view the block: nothing is copied.
@@ -85,6 +98,9 @@ class BlockReader {
   const Entry& entry() const { return entry_; }
 
  private:
+  // To the last waypoint before `target`, if that is ahead.
+  void Approach(const Key& target);
+
   std::shared_ptr<const Block> block_;
   std::string_view rest_;
   Entry entry_;

@@ -118,6 +118,26 @@ TEST(Block, RefusesAnEntryThatIsCutShort) {
   for (size_t size = 1; size < bytes.size(); ++size) EXPECT_CODE(kDataLoss, Block::Parse(bytes.substr(0, size)));
 }
 
+TEST(Block, ASeekFromAnyEntryOfLongRowsFindsAnyLaterOne) {
+  std::vector<Key> keys;
+  for (const char* row : {"a", "b"}) {
+    for (const char* qualifier : {"", "p", "q"}) {
+      for (Timestamp time = 40; time > 0; time -= 2) keys.push_back({row, FamilyId{1}, qualifier, time, Kind::kCell});
+    }
+  }
+  BlockBuilder builder;
+  for (const Key& key : keys) builder.Add({key});
+  const auto block = Block::Parse(std::string(builder.bytes())).value();
+  for (size_t from = 0; from < keys.size(); ++from) {
+    for (size_t to = from + 1; to < keys.size(); ++to) {
+      BlockReader reader(block);
+      Key target = keys[to];
+      target.timestamp += static_cast<Timestamp>(from % 2);  // The entry itself, or the gap before it.
+      ASSERT_TRUE(reader.Seek(keys[from]) && reader.Seek(target) && (reader.entry().key <=> keys[to]) == 0);
+    }
+  }
+}
+
 TEST(Block, ReadFromTheWrongPlaceIsDamaged) {
   std::string packed;
   Pack(packed, OneEntry(), 100, {});
