@@ -31,6 +31,7 @@ Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Clien
     LaneOf(LevelOf(released.table)).stale.Raise();
   });
   scope_.Spawn(roster_.Follow([this] {
+    balance_.IndexServers();
     loads_.Canvass();
     Resurvey();
   }));
@@ -142,6 +143,7 @@ Task<> Assigner::StartMoves(Level level, std::vector<Descriptor> tablets, Scope&
     const Balance::Candidate candidate = CandidateOf(tablet);
     const bool whim = Nudged<"master.move-for-no-reason">() && whims-- > 0;
     if (!whim && (level != Level::kUser || (candidate.cold() && few_enough.contains(tablet.owner.id)))) continue;
+    if (!whim && !balance_.HasSurplus(tablet.owner.id)) continue;
 
     const Server to = *balance_.Choose(candidate, env_.Now(), env_.random());
     if (whim || balance_.Improves(candidate, tablet.owner.id, to.id, env_.Now())) {

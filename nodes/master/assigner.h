@@ -26,6 +26,7 @@ class Assigner {
   void Resurvey();
   // Tell this of each drop. The tablets of the tables that it calls dropped are unloaded and retired.
   TableRoll& table_roll() { return tables_; }
+  const Roster& roster() const { return roster_; }
 
  private:
   using Descriptor = client::Descriptor;

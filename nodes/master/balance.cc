@@ -10,10 +10,29 @@ constexpr double kTolerance = 1.25;
 // Differences between rates below these two may be chance, and move nothing.
 constexpr double kChanceRate = 10;
 constexpr double kChanceShare = 0.15;
+constexpr size_t kSampleSize = 64;
 
 }  // namespace
 
 bool IsOverloaded(double rate, double mean) { return rate > std::max(kTolerance * mean, mean + kChanceRate); }
+
+void Balance::IndexServers() {
+  by_host_.clear();
+  by_host_.reserve(servers_.size());
+  for (const auto& [id, server] : servers_) by_host_.push_back(server);
+  std::ranges::sort(by_host_, {}, [](const Server& server) { return std::pair(HostOf(server.address), server.id); });
+}
+
+void Balance::Reset(client::Level level, Burdens burdens) {
+  Burden& total = totals_[static_cast<size_t>(level)] = {};
+  for (const auto& [server, burden] : burdens) total += burden;
+  burdens_[static_cast<size_t>(level)] = std::move(burdens);
+}
+
+void Balance::Add(client::Level level, ServerId server, Burden more) {
+  burdens_[static_cast<size_t>(level)][server] += more;
+  totals_[static_cast<size_t>(level)] += more;
+}
 
 void Balance::Shun(ServerId server, Time now, Time until) {
   std::erase_if(shunned_until_, [now](const auto& entry) { return entry.second <= now; });
@@ -23,8 +42,8 @@ void Balance::Shun(ServerId server, Time now, Time until) {
 std::optional<Server> Balance::Choose(const Candidate& tablet, Time now, Random& random) const {
   const uint64_t salt = random.Next();
   const Mean mean = MeanBurden();
-  const auto rank = [&](const Servers::value_type& entry) {
-    const auto& [id, server] = entry;
+  const auto rank = [&](const Server& server) {
+    const ServerId id = server.id;
     const Burden burden = BurdenOf(id);
     const bool has_room = tablet.cold() ? static_cast<double>(burden.tablets + 1) <= mean.tablets
                                         : burden.rate + tablet.rate <= mean.rate;
@@ -32,8 +51,24 @@ std::optional<Server> Balance::Choose(const Candidate& tablet, Time now, Random&
     return std::tuple(IsShunned(id, now), tablet.replays ? burden.replays : 0, !(home && has_room),
                       tablet.cold() ? 0 : burden.rate, burden.tablets, !home, Mix(salt, id.value));
   };
-  const auto best = std::ranges::min_element(servers_, {}, rank);
-  return best == servers_.end() ? std::nullopt : std::optional(best->second);
+  if (by_host_.empty()) return std::nullopt;
+  return std::ranges::min(Shortlist(tablet, random), {}, rank);
+}
+
+std::vector<Server> Balance::Shortlist(const Candidate& tablet, Random& random) const {
+  if (by_host_.size() <= kSampleSize) return by_host_;
+  std::vector<Server> servers(kSampleSize);
+  std::ranges::generate(servers, [&] { return random.Pick(by_host_); });
+  for (const uint32_t home : tablet.homes) {
+    const auto host_of = [](const Server& server) { return HostOf(server.address); };
+    std::ranges::copy(std::ranges::equal_range(by_host_, home, {}, host_of), std::back_inserter(servers));
+  }
+  return servers;
+}
+
+bool Balance::HasSurplus(ServerId server) const {
+  const Burden burden = BurdenOf(server);
+  return burden.tablets > 1 || IsOverloaded(burden.rate, MeanBurden().rate);
 }
 
 bool Balance::Improves(const Candidate& tablet, ServerId from, ServerId to, Time now) const {
@@ -65,9 +100,7 @@ Balance::Burden Balance::BurdenOf(ServerId server) const {
 // Tablets that have no live owner count, for they soon will.
 Balance::Mean Balance::MeanBurden() const {
   Burden total;
-  for (const Burdens& level : burdens_) {
-    for (const auto& [server, burden] : level) total += burden;
-  }
+  for (const Burden& level : totals_) total += level;
   const auto servers = static_cast<double>(std::max<size_t>(1, servers_.size()));
   return {static_cast<double>(total.tablets) / servers, total.rate / servers};
 }

@@ -35,19 +35,23 @@ class Balance {
     bool cold() const { return rate < 1; }
   };
 
-  explicit Balance(const Servers& servers) : servers_(servers) {}
+  explicit Balance(const Servers& servers) : servers_(servers) { IndexServers(); }
 
+  // Call it whenever the servers have changed.
+  void IndexServers();
   // What a survey of one level found.
-  void Reset(client::Level level, Burdens burdens) { burdens_[static_cast<size_t>(level)] = std::move(burdens); }
+  void Reset(client::Level level, Burdens burdens);
   // What has been decided since.
-  void Add(client::Level level, ServerId server, Burden more) { burdens_[static_cast<size_t>(level)][server] += more; }
+  void Add(client::Level level, ServerId server, Burden more);
   // A server that did not answer is chosen last, until `until`.
   void Shun(ServerId server, Time now, Time until);
 
   // Tablets that must be recovered go round all the servers, which then work side by side. Otherwise it is a server
   // that holds the data, if the tablet would not put it above the mean, or else the least burdened; at random among
-  // equals. Nothing if there is no server.
+  // equals. Of many servers it weighs only those with the data and a sample. Nothing if there is no server.
   std::optional<Server> Choose(const Candidate& tablet, Time now, Random& random) const;
+  // False if no move from it can improve anything.
+  bool HasSurplus(ServerId server) const;
   // Whether the move makes things more even. No move that it allows calls for one back.
   bool Improves(const Candidate& tablet, ServerId from, ServerId to, Time now) const;
   // Whether the tablet overloads its server, and is too big a share of all the load for a move to cure that.
@@ -59,12 +63,15 @@ class Balance {
     double rate = 0;
   };
 
+  std::vector<Server> Shortlist(const Candidate& tablet, Random& random) const;
   Burden BurdenOf(ServerId server) const;
   Mean MeanBurden() const;
   bool IsShunned(ServerId server, Time now) const;
 
   const Servers& servers_;
+  std::vector<Server> by_host_;
   std::array<Burdens, client::kLevels.size()> burdens_;
+  std::array<Burden, client::kLevels.size()> totals_;
   std::map<ServerId, Time> shunned_until_;
 };
 

@@ -27,7 +27,7 @@ Task<absl::Status> Collector::Collect() {
   CO_ASSIGN_OR_RETURN(const auto sstables, co_await ListPaths(files_, client::kSstableFiles));
   CO_ASSIGN_OR_RETURN(const auto manifests, co_await ListPaths(files_, client::Manifest::kDirectory));
   CO_ASSIGN_OR_RETURN(const auto segments, co_await ListPaths(files_, client::kLogFiles));
-  CO_ASSIGN_OR_RETURN(const Servers live, co_await ListServers(client_.cell()));
+  CO_ASSIGN_OR_RETURN(const Servers live, co_await MayBeAlive(segments));
 
   Marks marks;
   const absl::StatusOr<bool> overlapped = co_await Mark(marks);
@@ -48,6 +48,19 @@ Task<absl::Status> Collector::Collect() {
   CO_RETURN_IF_ERROR(co_await files_.Remove(std::move(dead)));
   client_.env().Emit(collected);
   co_return absl::OkStatus();
+}
+
+// The roster proves none dead, but it spares most rounds a listing of every server.
+Task<absl::StatusOr<Servers>> Collector::MayBeAlive(const std::vector<std::string>& segments) {
+  Servers writers;
+  for (const std::string& path : segments) {
+    const auto name = client::SegmentName::Parse(path);
+    if (!name) continue;
+    const auto writer = roster_.servers().find(name->log.server);
+    if (writer == roster_.servers().end()) co_return co_await ListServers(client_.cell());
+    writers.insert(*writer);
+  }
+  co_return writers;
 }
 
 Task<absl::StatusOr<bool>> Collector::Mark(Marks& marks) {

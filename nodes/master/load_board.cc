@@ -1,6 +1,7 @@
 #include "nodes/master/load_board.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/runtime/backoff.h"
 #include "nodes/master/balance.h"
@@ -28,6 +29,7 @@ LoadBoard::LoadBoard(rpc::Endpoint& endpoint, const Roster& roster, std::functio
 }
 
 void LoadBoard::Canvass() {
+  may_hold_dead_ = true;
   std::erase_if(met_, [this](ServerId server) { return !roster_.Has(server); });
   for (const auto& [id, server] : roster_.servers()) {
     if (met_.insert(id).second) scope_.Spawn(AskForReport(server));
@@ -41,6 +43,7 @@ Task<> LoadBoard::AskForReport(Server server) {
 }
 
 absl::StatusOr<Empty> LoadBoard::OnReport(client::LoadReport report) {
+  may_hold_dead_ |= !roster_.Has(report.server);
   client::LoadReport& latest = reports_[report.server];
   if (report.sequence <= latest.sequence) return Empty{};
   const double rate = RateIn(report);
@@ -53,8 +56,9 @@ absl::StatusOr<Empty> LoadBoard::OnReport(client::LoadReport report) {
 }
 
 void LoadBoard::Prune() {
-  std::erase_if(reports_, [this](const auto& report) { return !roster_.Has(report.first); });
   std::erase_if(carried_, [this](const auto& carried) { return carried.second.until <= env_.Now(); });
+  if (!std::exchange(may_hold_dead_, false)) return;
+  std::erase_if(reports_, [this](const auto& report) { return !roster_.Has(report.first); });
   total_rate_ = 0;
   for (const auto& [server, report] : reports_) total_rate_ += RateIn(report);
 }

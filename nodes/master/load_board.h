@@ -41,6 +41,7 @@ class LoadBoard {
   std::set<ServerId> met_;
   std::map<ServerId, client::LoadReport> reports_;
   double total_rate_ = 0;  // Of reports_.
+  bool may_hold_dead_ = false;
   std::map<client::TabletId, Carried> carried_;
   Scope scope_{env_};
   rpc::Service service_;

@@ -19,6 +19,9 @@ Task<> Roster::Follow(std::function<void()> on_change) {
     servers_ = *std::move(now);
     version = listing->version;
     on_change();
+    // Servers come and go in crowds, and each listing names them all. This keeps the cost of a second's listings the
+    // same for any number.
+    co_await cell_.env().Sleep(std::ssize(servers_) * 50us);
   }
 }
 

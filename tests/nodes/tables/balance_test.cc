@@ -62,6 +62,18 @@ TEST_F(BalanceTest, PrefersAServerWithTheDataWhileItHasRoom) {
   EXPECT_EQ(Choose({.homes = {1}}), kBare);
 }
 
+TEST_F(BalanceTest, AmongThousandsOfServersFindsTheOneWithTheDataOrElseAnEmptyOne) {
+  Balance::Burdens burdens;
+  for (uint64_t id = 1; id <= 5000; ++id) {
+    servers.insert(OnItsOwnHost({id}));
+    if (id % 2 == 0) burdens[{id}] = {4};
+  }
+  balance.IndexServers();
+  Survey(burdens);
+  EXPECT_EQ(Choose({.homes = {1000, 4321}}), ServerId{4321});
+  for (int draw = 0; draw < 100; ++draw) EXPECT_FALSE(burdens.contains(Choose()));
+}
+
 TEST_F(BalanceTest, RecoveriesGoRoundEvenWhenOneServerIsEmpty) {
   Survey({{kFull, {100}}, {kHalf, {50}}});
   for (const ServerId expected : {kBare, kHalf, kFull, kBare}) {
