@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
+
 #include <optional>
 #include <set>
 #include <string>
@@ -50,7 +51,7 @@ class Gauges {
   std::optional<Time> failing_over_;  // Since then. There is a new leader, which has taken no write yet.
   workloads::Histogram failovers_;
 
-  std::map<lock::SessionId, Renewal> sessions_;
+  absl::flat_hash_map<lock::SessionId, Renewal> sessions_;
   size_t most_sessions_ = 0;
   int64_t sessions_lost_ = 0;
 

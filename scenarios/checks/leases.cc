@@ -9,15 +9,20 @@ Duration Leases::Lease::Left() const { return until - owner->machine().clock().R
 
 void Leases::Observe(const sim::Process& process, const Event& event) {
   if (const auto* held = event.As<lock::LeaseHeld>()) {
-    const bool lapsed = Find(held->session) != nullptr && Held(held->session) == nullptr;
-    leases_[held->session] = {&process, held->until, lapsed};
+    const auto [entry, is_new] = leases_.try_emplace(held->session);
+    if (is_new) by_owner_.emplace(process.address(), held->session);
+    entry->second = {&process, held->until, !is_new && entry->second.Left() <= 0s};
   } else if (const auto* abandoned = event.As<lock::SessionAbandoned>()) {
     leases_.erase(abandoned->session);
+    by_owner_.erase({process.address(), abandoned->session});
   }
 }
 
 void Leases::ObserveEnd(const sim::Process& process) {
-  std::erase_if(leases_, [&](const auto& entry) { return entry.second.owner == &process; });
+  auto next = by_owner_.lower_bound({process.address(), {}});
+  for (; next != by_owner_.end() && next->first == process.address(); next = by_owner_.erase(next)) {
+    leases_.erase(next->second);
+  }
 }
 
 const Leases::Lease* Leases::Find(lock::SessionId session) const {

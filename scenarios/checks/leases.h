@@ -1,6 +1,9 @@
 #pragma once
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
+
+#include <set>
+#include <utility>
 
 #include "engine/runtime/event.h"
 #include "nodes/lock/client/node.h"
@@ -27,10 +30,12 @@ class Leases {
   const Lease* Find(lock::SessionId session) const;
   // Null unless its owner would act on it now.
   const Lease* Held(lock::SessionId session) const;
-  const std::map<lock::SessionId, Lease>& all() const { return leases_; }
+  // In no order.
+  const absl::flat_hash_map<lock::SessionId, Lease>& all() const { return leases_; }
 
  private:
-  std::map<lock::SessionId, Lease> leases_;
+  absl::flat_hash_map<lock::SessionId, Lease> leases_;
+  std::set<std::pair<Address, lock::SessionId>> by_owner_;
 };
 
 }  // namespace tabletop::checks

@@ -1,3 +1,5 @@
+#include <absl/container/flat_hash_map.h>
+
 #include <map>
 #include <set>
 #include <utility>
@@ -25,11 +27,11 @@ class OneLockHolder : public Check {
     } else if (const auto* acquired = event.As<lock::LockAcquired>()) {
       OnAcquired(process, *acquired);
     } else if (const auto* released = event.As<lock::LockReleased>()) {
-      Holders& holders = holders_[released->path];
-      holders.erase({released->session, released->handle});
-      if (holders.empty()) holders_.erase(released->path);
+      Release({released->session, released->handle}, released->path);
+      if (open_.contains(released->session)) open_[released->session].erase({released->handle, released->path});
     } else if (const auto* opened = event.As<lock::SessionOpened>(); opened != nullptr && opened->session > newest_) {
-      open_.insert(newest_ = opened->session);
+      newest_ = opened->session;
+      open_.try_emplace(newest_);
     } else if (const lock::SessionEnded* ended = scene().session_ended) {
       OnEnded(process, ended->session);
     }
@@ -39,7 +41,6 @@ class OneLockHolder : public Check {
   void OnAcquired(const sim::Process& process, const lock::LockAcquired& acquired) {
     if (!open_.contains(acquired.session)) return;
     Holders& holders = holders_[acquired.path];
-    std::erase_if(holders, [this](const auto& holder) { return !open_.contains(holder.first.first); });
     const Holders::key_type own(acquired.session, acquired.handle);
     for (const auto& [rival, mode] : holders) {
       if (rival == own || (mode == lock::LockMode::kShared && acquired.mode == lock::LockMode::kShared)) continue;
@@ -47,9 +48,17 @@ class OneLockHolder : public Check {
            acquired.session.value, rival.first.value);
     }
     holders[own] = acquired.mode;
+    open_[acquired.session].emplace(acquired.handle, acquired.path);
+  }
+
+  void Release(Holders::key_type holder, const std::string& path) {
+    Holders& holders = holders_[path];
+    holders.erase(holder);
+    if (holders.empty()) holders_.erase(path);
   }
 
   void OnEnded(const sim::Process& replica, lock::SessionId session) {
+    for (const auto& [handle, path] : open_[session]) Release({session, handle}, path);
     open_.erase(session);
     if (const Leases::Lease* lease = scene().leases.Held(session)) {
       Fail("{} ended session {} and freed its locks, while {} had {} of its lease left", replica.full_name(),
@@ -58,8 +67,8 @@ class OneLockHolder : public Check {
   }
 
   lock::SessionId newest_;
-  std::set<lock::SessionId> open_;
-  std::map<std::string, Holders> holders_;  // By path.
+  absl::flat_hash_map<lock::SessionId, std::set<std::pair<lock::HandleId, std::string>>> open_;  // With their locks.
+  std::map<std::string, Holders> holders_;                                                       // By path.
 };
 
 }  // namespace

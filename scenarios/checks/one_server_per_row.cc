@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "nodes/client/events.h"
@@ -24,8 +25,9 @@ class OneServerPerRow : public Check {
   using Place = std::tuple<TableId, bool, std::string>;
   using Tenancies = std::multimap<Place, Tenancy>;
 
-  void OnEvent(Time /*now*/, const sim::Process& /*process*/, const Event& event) override {
+  void OnEvent(Time /*now*/, const sim::Process& process, const Event& event) override {
     if (const auto* serving = event.As<client::TabletServing>()) {
+      servers_[process.address()].insert(serving->server);
       Add({serving->server, serving->tablet, serving->table, serving->range});
     } else if (const auto* stopped = event.As<client::TabletStopped>()) {
       Remove(stopped->server, stopped->tablet);
@@ -34,17 +36,17 @@ class OneServerPerRow : public Check {
       Add({split->server, split->left, split->table, {whole.start, split->key}});
       Add({split->server, split->tablet, split->table, {split->key, whole.end}});
     } else if (const auto* held = event.As<lock::LeaseHeld>()) {
-      if (!scene().leases.Find(held->session)->lapsed) return;
+      if (!scene().leases.Find(held->session)->lapsed || !by_server_.contains(held->session)) return;
       for (const auto& [tablet, entry] : by_server_[held->session]) LookForRival(entry->second);
     }
   }
 
-  void OnProcessEnd(Time /*now*/, const sim::Process& /*process*/, std::string_view /*reason*/) override {
-    std::erase_if(by_server_, [this](const auto& server) {
-      if (scene().leases.Find(server.first) != nullptr) return false;
-      for (const auto& [tablet, entry] : server.second) tenancies_.erase(entry);
-      return true;
-    });
+  void OnProcessEnd(Time /*now*/, const sim::Process& process, std::string_view /*reason*/) override {
+    for (const client::ServerId server : servers_[process.address()]) {
+      for (const auto& [tablet, entry] : by_server_[server]) tenancies_.erase(entry);
+      by_server_.erase(server);
+    }
+    servers_.erase(process.address());
   }
 
   void Add(const Tenancy& tenancy) {
@@ -79,6 +81,7 @@ class OneServerPerRow : public Check {
 
   Tenancies tenancies_;
   std::map<client::ServerId, std::map<client::TabletId, Tenancies::iterator>> by_server_;
+  std::map<Address, std::set<client::ServerId>> servers_;
 };
 
 }  // namespace
