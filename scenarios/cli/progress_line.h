@@ -7,7 +7,7 @@
 
 namespace tabletop::cli {
 
-// A bar that redraws itself on a terminal, and leaves no trace. Anywhere else it writes nothing.
+// A bar that redraws itself on a terminal, and leaves no trace. Anywhere else it writes a line a minute.
 class ProgressLine {
  public:
   explicit ProgressLine(const Console& console);
