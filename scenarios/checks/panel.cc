@@ -29,6 +29,7 @@ struct Panel::State final : sim::Observer {
   void OnEvent(Time now, const sim::Process& process, const Event& event) override {
     scene.Observe(now, process, event);
     gauges.Observe(now, process, event);
+    close_calls.Observe(now, event);
     for (const Seat& seat : seats) seat.check->OnEvent(now, process, event);
   }
   void OnProcessStart(Time now, const sim::Process& process) override {
@@ -72,6 +73,7 @@ struct Panel::State final : sim::Observer {
   sim::Simulator& simulator;
   Scene scene;
   Gauges gauges{scene};
+  CloseCalls close_calls{scene};
   std::vector<Seat> seats;
 };
 
@@ -100,6 +102,7 @@ void Panel::FaultsLifted() {
 
 Duration Panel::recovery_limit() const { return state_->scene.RecoveryLimit(); }
 bool Panel::failed() const { return state_->scene.failed; }
+const std::optional<CloseCall>& Panel::closest_call() const { return state_->close_calls.closest(); }
 
 std::vector<Result> Panel::Conclude() {
   const faults::Services running = state_->scene.running();

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/checks/close_call.h"
 #include "scenarios/history/operation.h"
 
 namespace tabletop::sim {
@@ -42,6 +43,7 @@ class Panel : public history::Sink {
   Duration recovery_limit() const;
   // Whether a check has failed already, for a caller that wants only a verdict. Cheap.
   bool failed() const;
+  const std::optional<CloseCall>& closest_call() const;
 
   // Runs the simulator until no check says "not yet", or for a bounded time, and gives a result for each. Those
   // that could not decide come last, so the first failure is the one that explains most.

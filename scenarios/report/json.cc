@@ -16,6 +16,31 @@ std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::erro
 
 double Milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e6; }
 
+Json AccountOf(const runner::Result& result) {
+  const runner::Account& account = result.account;
+  Json causes = Json::array();
+  for (const runner::Account::Cause& cause : account.causes) {
+    causes.push_back({{"fault", cause.fault.empty() ? Json() : Json(cause.fault)},
+                      {"strikes", cause.strikes},
+                      {"operations", cause.operations},
+                      {"downtime_seconds", Seconds(cause.downtime)}});
+  }
+  Json closest;
+  if (const std::optional<checks::CloseCall>& call = account.closest_call) {
+    closest = {{"at_seconds", Seconds(call->at)}, {"path", call->path},     {"chunk", call->chunk},
+               {"needed", call->needed},          {"intact", call->intact}, {"powered", call->powered}};
+  }
+  const std::optional<double> nines = result.Nines();
+  return {{"nines", nines ? Json(*nines) : Json()},
+          {"causes", causes},
+          {"closest_call", closest},
+          {"withheld", account.withheld},
+          {"repair",
+           {{"chunks", static_cast<int64_t>(result.Measure("chunks_repaired"))},
+            {"bytes", static_cast<int64_t>(result.Measure("repair_bytes"))},
+            {"peak_bytes_per_minute", account.peak_repair}}}};
+}
+
 }  // namespace
 
 std::string ToJson(const runner::Result& result) {
@@ -51,6 +76,7 @@ std::string ToJson(const runner::Result& result) {
       {"checks", checks},
       {"counters", result.counters},
       {"figures", figures},
+      {"account", result.real ? Json() : AccountOf(result)},
   });
 }
 

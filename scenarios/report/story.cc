@@ -11,6 +11,9 @@ namespace tabletop::report {
 namespace {
 
 constexpr size_t kMaxMoments = 20;
+constexpr size_t kMaxCauses = 16;
+// The timeline of a shorter run tells as much.
+constexpr Duration kShortestAccounted = 1h;
 
 std::string Section(std::string_view label, std::string_view text) {
   return Paragraph(fmt::format("{:<10}", label), text);
@@ -100,6 +103,45 @@ std::string TellSpeed(const spec::Scenario& scenario, const runner::Result& resu
   return Section("Speed", text);
 }
 
+std::string TellDowntime(const runner::Result& result) {
+  const std::optional<double> nines = result.Nines();
+  Duration downtime{};
+  std::string causes;
+  for (size_t told = 0; const runner::Account::Cause& cause : result.account.causes) {
+    downtime += cause.downtime;
+    if (++told > kMaxCauses) continue;
+    const std::string what = cause.fault.empty() ? "no fault" : cause.fault + ", " + Counted(cause.strikes, "strike");
+    causes += Paragraph(fmt::format("{:>17}  ", cause.operations > 0 ? Rounded(cause.downtime) : "none"), what);
+  }
+  if (!nines) return Section("Account", "clients lost no time") + causes;
+  return Section("Account", fmt::format("{:.2f} nines: the average client lost {}, by cause:",
+                                        std::floor(*nines * 100) / 100, Rounded(downtime))) +
+         causes;
+}
+
+std::string TellDataRisk(const runner::Account& account) {
+  std::string text = "no fault destroyed a replica";
+  if (const std::optional<checks::CloseCall>& call = account.closest_call) {
+    text = fmt::format("the closest call came at {}, when chunk {} of {} needed {} and had {} left, {} with power",
+                       Rounded(call->at), call->chunk, call->path, Counted(call->needed, "replica"), call->intact,
+                       call->powered);
+  }
+  if (account.withheld > 0) {
+    text += fmt::format("\nwithheld, lest the fault budget be passed: {}",
+                        Counted(static_cast<int64_t>(account.withheld), "strike"));
+  }
+  return Section("Data", text);
+}
+
+std::string TellAccount(const spec::Scenario& scenario, const runner::Result& result) {
+  if (result.real || scenario.duration < kShortestAccounted) return "";
+  return TellDowntime(result) + TellDataRisk(result.account) +
+         Section("Repair", fmt::format("{} in {}, and {} in the busiest minute",
+                                       Counted(static_cast<int64_t>(result.Measure("repair_bytes")), "byte"),
+                                       Counted(static_cast<int64_t>(result.Measure("chunks_repaired")), "replica"),
+                                       Counted(static_cast<int64_t>(result.account.peak_repair), "byte")));
+}
+
 std::string TellCounters(const runner::Result& result) {
   std::vector<std::string> counts;
   for (const spec::Figure& counter : spec::Counters()) {
@@ -134,7 +176,8 @@ std::string Story(const spec::Scenario& scenario, const runner::Result& result, 
                                 Counted(result.messages, "message"));
   return fmt::format("{}\n{}{}{}{}{}\n{:<10}seed {}, {}\nReplay    {}\n", TellSetUp(scenario, result),
                      TellTimeline(result), TellService(result), TellSpeed(scenario, result), TellCounters(result),
-                     TellChecks(result), result.passed() ? "PASS" : "FAIL", result.seed, extent, Printable(replay));
+                     TellChecks(result) + TellAccount(scenario, result), result.passed() ? "PASS" : "FAIL", result.seed,
+                     extent, Printable(replay));
 }
 
 }  // namespace tabletop::report

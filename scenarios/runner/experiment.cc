@@ -8,6 +8,7 @@
 #include "faults/switchboard/switchboard.h"
 #include "scenarios/checks/panel.h"
 #include "scenarios/history/history_file.h"
+#include "scenarios/runner/accountant.h"
 #include "scenarios/runner/chronicle.h"
 #include "scenarios/runner/deployment.h"
 #include "scenarios/runner/expectations.h"
@@ -37,18 +38,20 @@ constexpr const char* kStageNames[] = {"booting", "running", "recovering"};
 
 // All that watches a run in order to judge and measure it.
 struct Witnesses {
-  Witnesses(sim::Simulator& watched, const roles::ClusterConfig& config) : simulator(watched), panel(watched, config) {
+  Witnesses(sim::Simulator& watched, const roles::ClusterConfig& config, const faults::Injector& injector)
+      : simulator(watched), panel(watched, config), accountant(watched, injector, panel.recovery_limit()) {
     for (sim::Observer* observer : observers()) simulator.AddObserver(*observer);
   }
   ~Witnesses() {
     for (sim::Observer* observer : observers()) simulator.RemoveObserver(*observer);
   }
 
-  std::vector<sim::Observer*> observers() { return {&chronicle, &occupancy, &writes, &rates}; }
-  std::vector<history::Sink*> sinks() { return {&panel, &occupancy, &writes, &rates}; }
+  std::vector<sim::Observer*> observers() { return {&chronicle, &occupancy, &writes, &rates, &accountant}; }
+  std::vector<history::Sink*> sinks() { return {&panel, &occupancy, &writes, &rates, &accountant}; }
 
   sim::Simulator& simulator;
   checks::Panel panel;
+  Accountant accountant;
   Chronicle chronicle{simulator};
   Occupancy occupancy;
   WriteMeter writes;
@@ -96,7 +99,8 @@ class Experiment::Stages {
   sim::Simulator simulator_{scenario_.seed, scenario_.cluster.topology(), scenario_.cluster.hardware,
                             terms_.wall_start};
   faults::Injector injector_{simulator_};
-  std::optional<Witnesses> witnesses_{std::in_place, simulator_, config_};  // An endless run has them only to boot.
+  // An endless run has them only to boot.
+  std::optional<Witnesses> witnesses_{std::in_place, simulator_, config_, injector_};
   std::vector<history::Sink*> sinks_ = options_.sinks;
   std::optional<workloads::Load> load_;
   std::optional<steps::Performer> performer_;
@@ -265,6 +269,12 @@ void Experiment::Stages::Measure(Result& result) const {
   result.takeover = witnesses_->occupancy.longest_takeover();
   result.imbalance = imbalance_;
   result.TakeFigures(load_->figures());
+
+  int64_t clients = 0;
+  for (const spec::Workload& workload : scenario_.workloads) clients += workload->options.clients;
+  result.account = witnesses_->accountant.Read(clients);
+  result.account.closest_call = witnesses_->panel.closest_call();
+  if (result.account.closest_call) result.account.closest_call->at -= result.boot;
 }
 
 Experiment::Experiment(spec::Scenario scenario, Options options, Terms terms)

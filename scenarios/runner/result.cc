@@ -1,6 +1,7 @@
 #include "scenarios/runner/result.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "scenarios/workloads/figures.h"
 
@@ -23,6 +24,10 @@ void Result::TakeFigures(const workloads::Figures& figures) {
 const Verdict* Result::FirstFailure() const {
   const auto failure = std::ranges::find(checks, false, &Verdict::passed);
   return failure == checks.end() ? nullptr : &*failure;
+}
+
+std::optional<double> Result::Nines() const {
+  return availability < 1 ? std::optional(std::log10(1 / (1 - availability))) : std::nullopt;
 }
 
 double Result::Measure(std::string_view figure) const {

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/runtime/fields.h"
+#include "scenarios/runner/account.h"
 
 namespace tabletop::workloads {
 struct Figures;
@@ -87,10 +89,11 @@ struct Result {
   // The story's material. It is bounded, however long the run.
   std::vector<Reaction> reactions;
   std::vector<Outage> outages;
+  Account account;
 
   TT_FIELDS(seed, digest, real, machines, boot, simulated, events, messages, ok, failed, unknown, p50, p99, max_latency,
             availability, longest_outage, write_p99, write_slowdown, vacancy, takeover, imbalance, gauges,
-            beyond_budget, budget_breach, strikes, checks, counters, probes, reactions, outages);
+            beyond_budget, budget_breach, strikes, checks, counters, probes, reactions, outages, account);
 
   // Needs `boot`.
   void TakeFigures(const workloads::Figures& figures);
@@ -99,6 +102,8 @@ struct Result {
   // Null if there is none.
   const Verdict* FirstFailure() const;
   int64_t operations() const { return ok + failed + unknown; }
+  // 3 for an availability of 99.9%. Nothing if clients lost no time.
+  std::optional<double> Nines() const;
   // The value of one of spec::Figures, in its unit.
   double Measure(std::string_view figure) const;
 };

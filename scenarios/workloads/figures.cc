@@ -1,6 +1,7 @@
 #include "scenarios/workloads/figures.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tabletop::workloads {
 namespace {
@@ -25,27 +26,23 @@ void AddOutage(Figures& figures, const std::string& row, Duration start, Duratio
 
 }  // namespace
 
+std::optional<Duration> LostTime::Charge(const history::Operation& operation) {
+  const bool served = operation.outcome == history::Outcome::kOk && operation.end - operation.start <= kPatience;
+  if (served || operation.purpose != history::Purpose::kLoad) return std::nullopt;
+  return operation.end - std::max(operation.start, std::exchange(charged_until_[operation.client], operation.end));
+}
+
 void Meter::Begin(const history::Operation& operation) { waiting_since_.try_emplace(operation.row, operation.start); }
 
 void Meter::Finish(const history::Operation& operation) {
   using enum history::Outcome;
   ++(operation.outcome == kOk ? figures_.ok : operation.outcome == kFailed ? figures_.failed : figures_.unknown);
-  if (operation.purpose == history::Purpose::kLoad) Charge(operation);
+  if (const std::optional<Duration> lost = lost_.Charge(operation)) seconds_lost_ += Seconds(*lost);
   if (operation.outcome != kOk) return;
+  if (operation.purpose == history::Purpose::kLoad) latencies_.Add(operation.end - operation.start);
   if (const auto waiting = waiting_since_.find(operation.row); waiting != waiting_since_.end()) {
     AddOutage(figures_, operation.row, waiting->second, operation.end);
     waiting_since_.erase(waiting);
-  }
-}
-
-void Meter::Charge(const history::Operation& operation) {
-  const Duration latency = operation.end - operation.start;
-  const bool ok = operation.outcome == history::Outcome::kOk;
-  if (ok) latencies_.Add(latency);
-  if (!ok || latency > kPatience) {
-    Duration& charged = charged_until_[operation.client];
-    seconds_lost_ += Seconds(operation.end - std::max(operation.start, charged));
-    charged = operation.end;
   }
 }
 

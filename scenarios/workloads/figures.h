@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,16 @@ struct Figures {
   std::vector<Disruption> disruptions;  // By start; only the longest 64.
 };
 
+// Counts the time that clients spend on their own operations that fail, or outlast kPatience.
+class LostTime {
+ public:
+  // Give it each operation as it finishes. Gives what that adds, if it is one of those.
+  std::optional<Duration> Charge(const history::Operation& operation);
+
+ private:
+  absl::flat_hash_map<int64_t, Duration> charged_until_;  // By client, as the rows of a scan overlap.
+};
+
 // Gathers Figures from a stream of operations, in memory that does not grow with their number.
 class Meter : public history::Sink {
  public:
@@ -59,12 +70,10 @@ class Meter : public history::Sink {
   Figures Read(Duration now, double client_seconds) const;
 
  private:
-  void Charge(const history::Operation& operation);
-
   Figures figures_;
   Histogram latencies_;
   double seconds_lost_ = 0;
-  absl::flat_hash_map<int64_t, Duration> charged_until_;      // By client, as the rows of a scan overlap.
+  LostTime lost_;
   absl::flat_hash_map<std::string, Duration> waiting_since_;  // By row.
 };
 
