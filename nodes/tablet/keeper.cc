@@ -74,7 +74,7 @@ Time Keeper::WhenToFreeLog() const {
   if (behind <= 1) return kNever;
   const bool may_linger =
       log_.id().level == client::Level::kUser && behind * settings.log_segment_size <= settings.log_backlog;
-  return may_linger ? log_.rolled_at() + settings.log_linger : env_.Now();
+  return log_.rolled_at() + (may_linger ? settings.log_linger : 0s);
 }
 
 Task<> Keeper::Flush() {
