@@ -8,6 +8,15 @@
 #include "nodes/host/deployment/local_cluster.h"
 
 namespace tabletop::tabletopd {
+namespace {
+
+Task<absl::Status> AskUp(Connection& connection, const Cluster& cluster, auto request, Duration timeout) {
+  CO_ASSIGN_OR_RETURN(const Address supervisor,
+                      co_await connection.env.Resolve(cluster.AddressOf({cluster.machines.front().name})));
+  co_return (co_await connection.endpoint.Call(supervisor, request, timeout)).status();
+}
+
+}  // namespace
 
 absl::StatusOr<cli::Exit> Command::Execute(const Console& console) {
   absl::Status status = Run(console);
@@ -43,11 +52,15 @@ absl::Status ClusterCommand::Connect(const std::function<Task<absl::Status>(Conn
 }
 
 Task<absl::Status> ClusterCommand::RestartUp(Connection& connection) const {
-  const Cluster& cluster = connection.cluster;
-  CO_ASSIGN_OR_RETURN(const Address supervisor,
-                      co_await connection.env.Resolve(cluster.AddressOf({cluster.machines.front().name})));
-  if ((co_await connection.endpoint.Call(supervisor, RestartRequest{}, 10s)).ok()) co_return absl::OkStatus();
-  co_return absl::UnavailableError("the change is made, but `up` does not answer; restart it");
+  if (!(co_await AskUp(connection, connection.cluster, RestartRequest{}, 10s)).ok()) {
+    co_return absl::UnavailableError("the change is made, but `up` does not answer; restart it");
+  }
+  for (const Time deadline = connection.env.Now() + 1min; connection.env.Now() < deadline;) {
+    co_await connection.env.Sleep(100ms);
+    CO_ASSIGN_OR_RETURN(const Cluster changed, Load());
+    if ((co_await AskUp(connection, changed, ServingRequest{}, 300ms)).ok()) co_return absl::OkStatus();
+  }
+  co_return absl::UnavailableError("the change is made, but `up` does not serve again; `tabletopd status` says why");
 }
 
 absl::StatusOr<const Machine*> ChooseMachine(const Cluster& cluster, const std::optional<std::string>& name) {

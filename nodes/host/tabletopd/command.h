@@ -45,7 +45,7 @@ class ClusterCommand : public Command {
   // See RunAsClient. It fails at once if is_stopped().
   absl::Status Connect(const std::function<Task<absl::Status>(Connection&)>& work, const std::string& disk = "",
                        host::DiskAccess access = host::DiskAccess::kRead) const;
-  // Has a running `tabletopd up` start afresh from its cluster.toml.
+  // Has a running `tabletopd up` start afresh from its cluster.toml, and waits until it serves again.
   Task<absl::Status> RestartUp(Connection& connection) const;
 
  private:
@@ -58,6 +58,13 @@ class ClusterCommand : public Command {
 // From a command to `tabletopd up`.
 struct RestartRequest {
   static constexpr std::string_view kName = "supervisor.Restart";
+  using Reply = Empty;
+  TT_FIELDS();
+};
+
+// Likewise. It is refused from when a restart is asked for until the cluster serves again.
+struct ServingRequest {
+  static constexpr std::string_view kName = "supervisor.Serving";
   using Reply = Empty;
   TT_FIELDS();
 };

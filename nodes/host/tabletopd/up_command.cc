@@ -62,13 +62,17 @@ class UpCommand : public Command {
 
   // CANCELLED if it is stopped before it serves: there is then nothing to hand over.
   Task<absl::Status> Attend(host::Process& process, Connection& connection, const Console& console) {
+    Flag serving(connection.env);
     rpc::Service service(connection.endpoint);
     service.Serve<RestartRequest>([&](RestartRequest) -> absl::StatusOr<Empty> {
       restart_ |= !connection.env.stop_requested().raised();
       connection.env.stop_requested().Raise();
       return Empty{};
     });
-    Flag serving(connection.env);
+    service.Serve<ServingRequest>([&](ServingRequest) -> absl::StatusOr<Empty> {
+      if (restart_ || !serving.raised()) return absl::UnavailableError("it does not serve yet");
+      return Empty{};
+    });
     Scope scope(connection.env);
     scope.Spawn(ExplainDelay(connection.env, serving, console));
 

@@ -124,7 +124,6 @@ test("an operator's commands", async (t) => {
       assert.match(shown, /^Administrators: ada\n.*\nf +anyone +anyone\ng +anyone +"\\u001b\[2J",ada\n$/);
       await assert.rejects(tables.write("t", { secret: "x" }, "g"), PERMISSION_DENIED);
       const token = (await succeed("token", "add", "ada", ...at)).trim();
-      await cluster.printed(/(export .*\n){2}/);
       await assert.rejects(
         Tables.use(cluster.port, {}, (stranger) => stranger.read("t")),
         UNAUTHENTICATED,
@@ -166,7 +165,6 @@ test("an operator's commands", async (t) => {
       await fail(2, /an earlier machine is named "m1"/, "add", "m1", ...at);
       rmSync(join(dir, "tokens"));
       await succeed("add", "m5", ...at);
-      await cluster.printed(/(export .*\n){3}/);
       await healthy(...at);
       await succeed("remove", "m1", "--seats-to", "m5", ...at);
       const { processes } = await healthy(...at);
