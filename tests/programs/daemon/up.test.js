@@ -4,7 +4,18 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, scratchDirectory, startCluster } from "../support/cluster.js";
 import { someRows } from "../support/tables.js";
-import { childrenOf, eventually, fail, fingerprint, healthy, isRunning, occupy, walk, withCluster } from "./helpers.js";
+import {
+  childrenOf,
+  eventually,
+  fail,
+  fingerprint,
+  healthy,
+  isRunning,
+  occupy,
+  succeed,
+  walk,
+  withCluster,
+} from "./helpers.js";
 
 test("a cluster keeps its rows through Ctrl-C, a move and kill -9, and leaves no child behind", async () => {
   const home = scratchDirectory();
@@ -158,4 +169,19 @@ test("bad arguments are refused before anything is made", async () => {
   await fail(2, /either --dir DIR or --config FILE/, "status");
   await fail(2, /holds no Tabletop cluster/, "status", "--dir", dir);
   assert(!existsSync(dir));
+});
+
+// Only a real clock moves between two readings in one turn.
+test("idle tablets let go of a log that has passed its backlog", async () => {
+  const dir = scratchDirectory();
+  const settings = { log_segment_size: "16KiB", log_backlog: "64KiB", log_linger: "1h", concurrent_moves: "0" };
+  await withCluster({ dir, settings }, async (_cluster, tables) => {
+    await tables.create("idle", { splits: ["b", "c", "d"] });
+    await tables.create("busy");
+    for (let batch = 0; batch < 30; ++batch) await tables.write("busy", someRows("row", 20, "x".repeat(1000)));
+    await eventually(async () => {
+      const segments = (await succeed("files", "ls", "/logs/", "--dir", dir)).match(/\/user\//g);
+      assert(segments.length < 15, `${segments.length} segments are kept`);
+    });
+  });
 });
