@@ -12,6 +12,9 @@ constexpr double kIdleRate = 1;
 // Changes in a rate below these two are put down to chance.
 constexpr double kNoiseRate = 5;
 constexpr double kNoiseShare = 0.2;
+// Between looks. It grows with the tablets, or loading or dropping many would cost their number squared.
+constexpr Duration kLeastPause = 20ms;
+constexpr Duration kPausePerTablet = 200us;
 
 bool IsIdle(const client::TabletLoad& load) { return load.rate < kIdleRate && load.wish == client::Wish::kNone; }
 
@@ -40,10 +43,12 @@ LoadReporter::LoadReporter(rpc::Endpoint& endpoint, const Context& context, std:
 
 // Reads leave no other trace, so an idle server still glances at its meters, about as often as it renews its lease.
 Task<> LoadReporter::Run() {
-  for (Time next = kNever;; co_await env_.Sleep(20ms)) {
+  Duration pause{};
+  for (Time next = kNever;; co_await env_.Sleep(pause)) {
     co_await look_.Raised(next);
     look_.Lower();
     Loads loads = appraise_();
+    pause = std::max<Duration>(kLeastPause, kPausePerTablet * std::ssize(loads));
     const bool has_tablets = !loads.empty();
     bool busy = std::ranges::any_of(loads, [](const client::TabletLoad& load) { return load.rate >= kIdleRate; });
     std::erase_if(loads, IsIdle);
