@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { instance } from "../../nodes/gateway/api.js";
-import { batches, count, drive, entriesFor, range, readRow, scatter, writeBatches, writeRow } from "../load.js";
+import { batches, count, drive, entriesFor, percentiles, range, readRow, scatter } from "../load.js";
+import { writeBatches, writeRow } from "../load.js";
 import { clusterCommand, emulatorCommand, findGoogleEmulator, withServer } from "../servers.js";
 
 export const about = "Bulk writes, scans, point reads and single writes through gRPC, beside Google's emulator";
@@ -9,7 +10,7 @@ export const about = "Bulk writes, scans, point reads and single writes through 
 const valueSize = 100;
 
 // Each has a name, its calls in flight, the rows that it handles, and the work.
-function operations({ rows, calls, scans }) {
+function operations({ rows, calls }) {
   const table = `${instance}/tables/ordered`;
   const bulk = (name, tableId, order) => {
     const requests = batches(`${instance}/tables/${tableId}`, entriesFor(rows, valueSize, order));
@@ -27,7 +28,7 @@ function operations({ rows, calls, scans }) {
     });
   return [
     bulk("bulk write of 1,000 rows, in key order", "ordered"),
-    ["scan", 1, scans * rows, (api) => drive(range(scans), 1, () => scan(api))],
+    ["scan", 1, rows, scan],
     ...single("point read", (api, row) => readRow(api, table, row)),
     ...single("single write", (api, row) => writeRow(api, table, row, valueSize)),
     bulk("bulk write of 1,000 rows, scattered", "scattered", scatter),
@@ -35,7 +36,7 @@ function operations({ rows, calls, scans }) {
 }
 
 export async function* measure({ bin, scratch, quick }) {
-  const size = quick ? { rows: 5000, calls: 200, scans: 1 } : { rows: 100_000, calls: 5000, scans: 2 };
+  const size = quick ? { rows: 5000, calls: 200, rounds: 1 } : { rows: 100_000, calls: 5000, rounds: 3 };
   const plan = operations(size);
   const ratesOf = (command) =>
     withServer(command, async (server) => {
@@ -46,11 +47,18 @@ export async function* measure({ bin, scratch, quick }) {
 
   const peer = findGoogleEmulator();
   if (!peer) console.error("Google's emulator is absent, so there are no ratios; set CBTEMULATOR to its cbtemulator");
-  const google = peer && (await ratesOf(emulatorCommand(peer)));
-  const emulator = await ratesOf(emulatorCommand(join(bin, "tabletop-emulator")));
-  const cluster = await ratesOf(clusterCommand(bin, scratch));
+  const rounds = [];
+  while (rounds.length < size.rounds) {
+    rounds.push({
+      google: peer && (await ratesOf(emulatorCommand(peer))),
+      emulator: await ratesOf(emulatorCommand(join(bin, "tabletop-emulator"))),
+      cluster: await ratesOf(clusterCommand(bin, scratch)),
+    });
+  }
+  const medians = (server) => plan.map((_, index) => percentiles(rounds.map((round) => round[server][index]), 0.5)[0]);
+  const [google, emulator, cluster] = [peer && medians("google"), medians("emulator"), medians("cluster")];
   yield {
-    title: `Rows per second of server CPU: ${size.rows.toLocaleString("en-US")} rows of ${valueSize} bytes`,
+    title: `Rows per second of server CPU: ${size.rows} rows of ${valueSize} bytes, median of ${size.rounds}`,
     columns: ["what", "in flight", "Google's emulator", "`tabletop-emulator`", "ratio", "`tabletopd up`", "ratio"],
     rows: plan.map(([name, inFlight], index) => [
       ...[name, inFlight, google?.[index] ?? "absent"],

@@ -73,15 +73,20 @@ const trials = [
   }],
 ];
 
-async function growth(server, scale) {
+// Each trial has a cluster of its own, or it would be charged for collecting what another had left.
+async function growth(newCluster, scale) {
   const rows = [];
   for (const [least, stepsFor] of trials) {
     const sizes = [least * scale, 10 * least * scale];
     const costs = {};
     for (const size of sizes) {
-      for (const [name, step] of Object.entries(stepsFor(await server.api.table(), size))) {
-        (costs[name] ??= []).push(1000 * (await server.cpuSecondsFor(step)));
-      }
+      await withServer(newCluster(), async (server) => {
+        const table = await server.api.table();
+        await server.cpuSecondsFor(() => load(table, oneRow([{ deleteFromRow: {} }]))); // Opens the log, and settles.
+        for (const [name, step] of Object.entries(stepsFor(table, size))) {
+          (costs[name] ??= []).push(1000 * (await server.cpuSecondsFor(step)));
+        }
+      });
     }
     rows.push(...Object.entries(costs).map(([name, [small, large]]) => [name, sizes[0], small, large, large / small]));
   }
@@ -120,15 +125,16 @@ function startUp(name, command, work) {
 }
 
 export async function* measure({ bin, scratch, quick }) {
+  yield await growth(() => clusterCommand(bin, scratch), quick ? 0.1 : 1);
   const cluster = clusterCommand(bin, scratch);
-  const tables = [];
+  let latencies;
   const rows = [
     await startUp("`tabletop-emulator`", emulatorCommand(join(bin, "tabletop-emulator"))),
     await startUp("`tabletopd up`, new", cluster, async (server) => {
-      tables.push(await interference(server, quick ? 100 : 2000), await growth(server, quick ? 0.1 : 1));
+      latencies = await interference(server, quick ? 100 : 2000);
     }),
-    await startUp("`tabletopd up`, with all the tables above", cluster),
+    await startUp("`tabletopd up`, again after those bulk writes", cluster),
   ];
-  yield* tables;
+  yield latencies;
   yield { title: "Start-up", columns: ["what", "seconds until it serves", "CPU s"], rows };
 }
