@@ -35,7 +35,11 @@ void PayToRemove(lua_State* lua) {
   Meter::Of(lua).Spend(Between(luaL_optinteger(lua, 2, length), length));
 }
 
-void PayToMove(lua_State* lua) { Meter::Of(lua).Spend(Between(luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3))); }
+void PayToMove(lua_State* lua) {
+  const int destination = lua_isnoneornil(lua, 5) ? 1 : 5;
+  if (lua_istable(lua, destination)) Meter::Of(lua).BeforeNumberKey(destination);
+  Meter::Of(lua).Spend(Between(luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3)));
+}
 
 // For a function whose optional bounds in a list are the arguments `First` and the next.
 template <int First>

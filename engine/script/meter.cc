@@ -46,7 +46,7 @@ bool Meter::TryReserve(ByteCount bytes) {
   out_of_memory_ |= bytes > most_memory_ - memory_;
   if (out_of_memory_) return false;
   memory_ += bytes;
-  work_ += static_cast<int64_t>(bytes / 4);
+  OweBytes(bytes / 4);
   return true;
 }
 
@@ -69,9 +69,10 @@ void Meter::BeforeStore(int table, int key) {
     lua_pushfstring(lua_, "a table's key must be a string, number or boolean, and not a %s", luaL_typename(lua_, key));
     lua_error(lua_);
   }
-  // Numbers can be chosen to share one chain of the hash, which any later use of the table may have to walk.
-  if (lua_type(lua_, key) == LUA_TNUMBER) price_ = std::max(price_, SlotsOf(lua_, table).hash / kSlotsPerPriceRise);
+  if (lua_type(lua_, key) == LUA_TNUMBER) BeforeNumberKey(table);
 }
+
+void Meter::BeforeNumberKey(int table) { price_ = std::max(price_, SlotsOf(lua_, table).hash / kSlotsPerPriceRise); }
 
 void Meter::Stop() const {
   lua_pushnil(lua_);

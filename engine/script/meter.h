@@ -40,6 +40,10 @@ class Meter {
     if (!TryReserve(bytes)) Stop();
   }
   bool TryReserve(ByteCount bytes);
+  // For work that is found out where no error may be raised. The next spending raises it.
+  void OweBytes(ByteCount bytes) { work_ += static_cast<int64_t>(bytes); }
+  // Numbers can be chosen to share one chain of a table's hash, which any later use of that table may have to walk.
+  void BeforeNumberKey(int table);
 
  private:
   static constexpr int64_t kEndless = int64_t{1} << 40;

@@ -19,6 +19,7 @@ constexpr const char* kChunkName = "=script";
 constexpr std::string_view kPlacePrefix = "script:";
 constexpr size_t kLongestQuoted = 300;
 constexpr int64_t kCatchInstructions = 500;
+constexpr ByteCount kSlotSize = 16;
 
 // In the innermost function that is the script's; 0 if there is none.
 int CurrentLine(lua_State* lua) {
@@ -83,7 +84,10 @@ Sandbox& Sandbox::Of(lua_State* lua) {
 void* Sandbox::Allocate(void* sandbox, void* block, size_t old_size, size_t size) {
   Sandbox& self = *static_cast<Sandbox*>(sandbox);
   if (size == 0) return nullptr;
-  if (block != nullptr && size <= old_size) return block;
+  if (block != nullptr && size <= old_size) {
+    self.meter_.OweBytes(old_size / kSlotSize);  // It is the array of a table, whose rehash has counted every slot.
+    return block;
+  }
   if (!self.meter_.TryReserve(size)) return nullptr;
   void* const larger = self.heap_.Allocate(size);
   if (block != nullptr) std::memcpy(larger, block, old_size);

@@ -90,6 +90,7 @@ TEST(Script, ReachesNothingOutside) {
 TEST(ScriptLimits, StopWorkWhereverItHides) {
   const std::string large = "local a = (' '):rep(1 << 20) .. '1' local b = a:lower() local t = {} ";
   const std::string endless = "local t = {} for i = 50, 0, -1 do t[1 << i] = 1 end ";  // Its length is 2^50.
+  const std::string crowded = "local t = {} for i = 1, 1 << 16 do t[i] = i end for i = 1, 7 do t['k' .. i] = 1 end ";
   for (const std::string& source : std::vector<std::string>{
            "while true do end",
            "::again:: goto again",
@@ -126,6 +127,8 @@ TEST(ScriptLimits, StopWorkWhereverItHides) {
            "local function g() end local function f(...) while true do g(...) end end f(('x'):rep(1e5):byte(1, -1))",
            "local t = table.pack(table.unpack({}, 1, 2e5)) t.n = nil while not next(t) do end",
            "local t = {} for i = 1, 8192 do t[i * 8191] = 1 end while t[8191] do end",
+           "local t = {} for i = 1, 8192 do table.move({1}, 1, 1, i * 8191, t) end for i = 1, 1e5 do _ = t[8191] end",
+           crowded + "for i = 1, 1e4 do t[-i] = 1 t[-i] = nil end",
        }) {
     const Outcome outcome = RunOnOne({"local _\n_ = _;" + source, 2'000'000});
     EXPECT_EQ(
