@@ -62,11 +62,20 @@ void PayToRepeat(lua_State* lua) { Meter::Of(lua).SpendBytes(luaL_checkinteger(l
 // Each letter of the format may be a value.
 void PayToPack(lua_State* lua) { Meter::Of(lua).Spend(BytesAt(lua, 1)); }
 
+// Whether `next` will find its answer in the very next slot of the table's array.
+bool StepsAlongList(lua_State* lua, int64_t array_slots) {
+  const lua_Integer place = lua_isinteger(lua, 2) ? lua_tointeger(lua, 2) : 0;
+  if (place >= array_slots || (place <= 0 && !lua_isnoneornil(lua, 2))) return false;
+  const bool filled = lua_rawgeti(lua, 1, place + 1) != LUA_TNIL;
+  lua_pop(lua, 1);
+  return filled;
+}
+
 // It may have to pass over any number of slots that have been emptied.
 void PayForNext(lua_State* lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
   const Slots slots = SlotsOf(lua, 1);
-  Meter::Of(lua).SpendBytes((slots.array + slots.hash) / 64);
+  if (!StepsAlongList(lua, slots.array)) Meter::Of(lua).SpendBytes((slots.array + slots.hash) / 64);
 }
 
 // Leaves no argument that would be shown by its address.

@@ -174,6 +174,12 @@ TEST(ScriptLimits, LeaveRoomToCountTheWordsOfALargePage) {
   EXPECT_EQ(outcome.output.summary.tallies.size(), 5000);
 }
 
+TEST(ScriptLimits, LeaveRoomToWalkALongList) {
+  EXPECT_EQ(
+      Result("local t, n = {}, 0 for i = 1, 2e5 do t[#t + 1] = i end for _ in pairs(t) do n = n + 1 end return n"),
+      "200000");
+}
+
 TEST(ScriptLimits, ARunEndsBetweenRowsOnceItHasDoneEnough) {
   const std::vector<Row> rows(100, RowOf("r"));
   EXPECT_EQ(script::Run({"count('n')"}, rows).rows_done, 100);
