@@ -34,7 +34,8 @@ std::string WordAt(lua_State* lua, int index) {
 
 // A string counts as the number that it spells. Zero has one sign, so that equal numbers look the same.
 Number NumberAt(lua_State* lua, int index) {
-  if (lua_type(lua, index) == LUA_TSTRING && lua_stringtonumber(lua, lua_tostring(lua, index)) != 0) {
+  if (lua_type(lua, index) == LUA_TSTRING && lua_isnumber(lua, index)) {
+    lua_stringtonumber(lua, lua_tostring(lua, index));
     lua_replace(lua, index);
   }
   if (lua_isinteger(lua, index)) return int64_t{lua_tointeger(lua, index)};

@@ -60,6 +60,7 @@ TEST(Script, ErrorsNameTheLineAndTheRow) {
   EXPECT_EQ(ErrorOf({"local function f()\nerror('a\\nb', 0) end\nf()"}), R"(line 2, on row "r": a\nb)");
   EXPECT_EQ(ErrorOf({"\nerror({})"}), R"(line 2, on row "r": the script raised an error that is a table value)");
   EXPECT_THAT(ErrorOf({"sum('x', 0/0)"}), HasSubstr("bad argument #2 to 'sum' (not a number"));
+  EXPECT_THAT(ErrorOf({R"(sum('x', '12\0abc'))"}), HasSubstr("number expected, got string"));
   EXPECT_THAT(ErrorOf({"count('x', row:get('f:none'))"}), HasSubstr("bad argument #2 to 'count'"));
   EXPECT_THAT(ErrorOf({"row:get('q')"}), HasSubstr("family:qualifier"));
   EXPECT_THAT(ErrorOf({"return row.key == 'a'"}), HasSubstr("call keep()"));
