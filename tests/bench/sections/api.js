@@ -35,34 +35,37 @@ function operations({ rows, calls }) {
   ];
 }
 
-export async function* measure({ bin, scratch, quick }) {
-  const size = quick ? { rows: 5000, calls: 200, rounds: 1 } : { rows: 100_000, calls: 5000, rounds: 3 };
-  const plan = operations(size);
-  const ratesOf = (command) =>
-    withServer(command, async (server) => {
-      const rates = [];
-      for (const [, , rows, work] of plan) rates.push(rows / (await server.cpuSecondsFor(() => work(server.api))));
-      return rates;
-    });
+// Gives each operation's rate on each server. They take turns at it, so that a noisy spell falls on all alike.
+async function runRound(plan, commands, servers = []) {
+  if (servers.length < commands.length) {
+    return withServer(commands[servers.length], (server) => runRound(plan, commands, [...servers, server]));
+  }
+  const rates = plan.map(() => []);
+  for (const [index, [, , rows, work]] of plan.entries()) {
+    for (const server of servers) rates[index].push(rows / (await server.cpuSecondsFor(() => work(server.api))));
+  }
+  return rates;
+}
 
+export async function* measure({ bin, scratch, quick }) {
+  const size = quick ? { rows: 5000, calls: 200, rounds: 1 } : { rows: 100_000, calls: 5000, rounds: 5 };
+  const plan = operations(size);
   const peer = findGoogleEmulator();
   if (!peer) console.error("Google's emulator is absent, so there are no ratios; set CBTEMULATOR to its cbtemulator");
+  const emulators = [join(bin, "tabletop-emulator"), peer].filter(Boolean).map(emulatorCommand);
   const rounds = [];
-  while (rounds.length < size.rounds) {
-    rounds.push({
-      google: peer && (await ratesOf(emulatorCommand(peer))),
-      emulator: await ratesOf(emulatorCommand(join(bin, "tabletop-emulator"))),
-      cluster: await ratesOf(clusterCommand(bin, scratch)),
-    });
-  }
-  const medians = (server) => plan.map((_, index) => percentiles(rounds.map((round) => round[server][index]), 0.5)[0]);
-  const [google, emulator, cluster] = [peer && medians("google"), medians("emulator"), medians("cluster")];
+  while (rounds.length < size.rounds) rounds.push(await runRound(plan, [clusterCommand(bin, scratch), ...emulators]));
+
+  const rows = plan.map(([name, inFlight], index) => {
+    const median = (server) => percentiles(rounds.map((round) => round[index][server]), 0.5)[0];
+    const [cluster, emulator, google] = range(1 + emulators.length).map(median);
+    const withRatio = (rate) => [rate, google ? rate / google : ""];
+    return [name, inFlight, google ?? "absent", ...withRatio(emulator), ...withRatio(cluster)];
+  });
+  const data = `${size.rows.toLocaleString("en-US")} rows of ${valueSize} bytes`;
   yield {
-    title: `Rows per second of server CPU: ${size.rows} rows of ${valueSize} bytes, median of ${size.rounds}`,
+    title: `Rows per second of server CPU: ${data}, median of ${size.rounds}`,
     columns: ["what", "in flight", "Google's emulator", "`tabletop-emulator`", "ratio", "`tabletopd up`", "ratio"],
-    rows: plan.map(([name, inFlight], index) => [
-      ...[name, inFlight, google?.[index] ?? "absent"],
-      ...[emulator, cluster].flatMap((rates) => [rates[index], google ? rates[index] / google[index] : ""]),
-    ]),
+    rows,
   };
 }
