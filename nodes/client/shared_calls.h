@@ -10,7 +10,7 @@
 namespace tabletop::client {
 
 // Runs one task at a time for each key, on behalf of all who ask while it runs. It goes on if they are cancelled.
-template <typename Result>
+template <typename Result, typename Key = std::string>
 class SharedCalls {
  public:
   struct Call {
@@ -20,31 +20,32 @@ class SharedCalls {
 
   explicit SharedCalls(Loop& loop) : loop_(loop) {}
 
-  bool running(const std::string& key) const { return calls_.contains(key); }
+  bool running(const Key& key) const { return calls_.contains(key); }
 
   // The call under way for `key`, or else `task`, which must own its arguments.
-  std::shared_ptr<Call> Join(const std::string& key, Task<Result> task) {
+  std::shared_ptr<Call> Join(const Key& key, Task<Result> task) {
     if (const auto found = calls_.find(key); found != calls_.end()) return found->second;
     const std::shared_ptr<Call> call = calls_[key] = std::shared_ptr<Call>(new Call{Flag(loop_)});
     scope_.Spawn(Run(key, call, std::move(task)));
     return call;
   }
 
-  Task<Result> Await(std::string key, Task<Result> task) {
+  Task<Result> Await(Key key, Task<Result> task) {
     const std::shared_ptr<Call> call = Join(key, std::move(task));
     co_await call->done.Raised();
-    co_return *call->result;
+    if (call.use_count() > 1) co_return *call->result;
+    co_return *std::move(call->result);
   }
 
  private:
-  Task<> Run(std::string key, std::shared_ptr<Call> call, Task<Result> task) {
+  Task<> Run(Key key, std::shared_ptr<Call> call, Task<Result> task) {
     call->result = co_await task;
     calls_.erase(key);
     call->done.Raise();
   }
 
   Loop& loop_;
-  std::map<std::string, std::shared_ptr<Call>> calls_;
+  std::map<Key, std::shared_ptr<Call>> calls_;
   Scope scope_{loop_};
 };
 

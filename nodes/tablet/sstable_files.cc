@@ -5,20 +5,24 @@
 #include <algorithm>
 #include <map>
 
+#include "nodes/client/shared_calls.h"
+
 namespace tabletop::tablet {
 namespace {
 
+// Reads that miss the cache on the same block at the same time share one fetch.
 class FileSource final : public storage::Source {
  public:
-  explicit FileSource(std::shared_ptr<files::Reader> file) : file_(std::move(file)) {}
+  FileSource(Loop& loop, std::shared_ptr<files::Reader> file) : file_(std::move(file)), reads_(loop) {}
 
   ByteCount size() const override { return file_->size(); }
   Task<absl::StatusOr<std::string>> Read(ByteCount offset, ByteCount length) override {
-    return file_->Read(offset, length);
+    return reads_.Await({offset, length}, file_->Read(offset, length));
   }
 
  private:
   std::shared_ptr<files::Reader> file_;
+  client::SharedCalls<absl::StatusOr<std::string>, std::pair<ByteCount, ByteCount>> reads_;
 };
 
 class FileSink final : public storage::Sink {
@@ -47,7 +51,8 @@ std::vector<uint32_t> MainHosts(const files::Layout& layout) {
 
 Task<absl::StatusOr<storage::SstableRef>> OpenAsSstable(const Context& context, std::shared_ptr<files::Reader> file,
                                                         client::SstableRef ref) {
-  auto sstable = co_await storage::Sstable::Open(std::make_unique<FileSource>(std::move(file)), context.cache);
+  auto sstable =
+      co_await storage::Sstable::Open(std::make_unique<FileSource>(context.env, std::move(file)), context.cache);
   if (!sstable.ok()) {
     co_return absl::Status(sstable.status().code(),
                            fmt::format("opening {}: {}", ref.path, MessageOf(sstable.status())));
