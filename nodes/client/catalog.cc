@@ -85,9 +85,9 @@ Task<absl::Status> Catalog::ForEach(Level level, std::function<void(Descriptor)>
   co_return absl::AbortedError("the tablets that the scan saw do not tile their tables");
 }
 
-Task<> Catalog::Insert(const Descriptor& tablet) {
+Task<bool> Catalog::Insert(const Descriptor& tablet) {
   TT_CHECK(tablet.version == 1);
-  co_await Store(tablet);
+  return Store(tablet);
 }
 
 Task<absl::Status> Catalog::Update(Descriptor& tablet) {

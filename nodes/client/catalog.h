@@ -31,7 +31,8 @@ class Catalog {
   // The changes below keep trying until they know how they ended, however long that takes.
 
   // Adds the row of a new table's tablet (see Descriptor::Fresh and Sharing), unless it is or ever was there.
-  Task<> Insert(const Descriptor& tablet);
+  // Gives whether it did.
+  Task<bool> Insert(const Descriptor& tablet);
 
   // Stores `tablet` as the next version of itself, and raises its `version` to match. ABORTED if someone else has
   // changed the row, before or just after.

@@ -26,12 +26,12 @@ absl::Status NameIsTaken(std::string_view kind, std::string_view name) {
 
 // A job is waited for a little less long than the client waits, so that the client hears what is holding it up.
 Administrator::Administrator(client::Client& client, files::Client& files, files::WriterId writer, TableRoll& roll,
-                             std::function<void()> on_new_tablets)
+                             std::function<void(client::Descriptor)> on_new_tablet)
     : client_(client),
       env_(client.env()),
       roll_(roll),
       registry_(client.cell()),
-      settler_(client, files, writer, registry_, jobs_, roll, std::move(on_new_tablets)),
+      settler_(client, files, writer, registry_, jobs_, roll, std::move(on_new_tablet)),
       jobs_(env_, 3 * client.settings().request_timeout),
       service_(client.endpoint()) {
   scope_.Spawn(settler_.CreateSystemTables());

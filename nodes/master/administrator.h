@@ -18,7 +18,7 @@ class Administrator {
  public:
   // The last three are as for Settler.
   Administrator(client::Client& client, files::Client& files, files::WriterId writer, TableRoll& roll,
-                std::function<void()> on_new_tablets);
+                std::function<void(client::Descriptor)> on_new_tablet);
 
  private:
   using Request = client::AdminRequest;

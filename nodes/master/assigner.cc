@@ -33,34 +33,37 @@ Assigner::Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Clien
   scope_.Spawn(roster_.Follow([this] {
     balance_.IndexServers();
     loads_.Canvass();
-    Resurvey();
+    for (Lane& lane : lanes_) lane.stale.Raise();
   }));
   scope_.Spawn(HeedOverloads());
   for (const Level level : client::kLevels) scope_.Spawn(Tend(level));
 }
 
-void Assigner::Resurvey() {
-  for (Lane& lane : lanes_) lane.stale.Raise();
+void Assigner::Adopt(Descriptor tablet) {
+  if (!in_hand_.contains(tablet.id)) scope_.Spawn(Pursue(tablet, Recover(tablet)));
 }
 
 Task<> Assigner::Tend(Level level) {
   Flag& stale = LaneOf(level).stale;
   for (co_await stale.Raised();; co_await stale.Raised(env_.Now() + settings_.survey_period)) {
     stale.Lower();
-    Backoff backoff(env_, 10ms, 500ms);
-    while (!(co_await Survey(level)).ok()) co_await backoff.Pause();
-    co_await env_.Sleep(10ms);  // Servers die in crowds; one survey can serve many.
+    absl::StatusOr<int64_t> tablets = co_await Survey(level);
+    for (Backoff backoff(env_, 10ms, 500ms); !tablets.ok(); tablets = co_await Survey(level)) co_await backoff.Pause();
+    // Servers die in crowds, and one survey can serve many. However large, surveys take a small share of the time.
+    co_await env_.Sleep(10ms + *tablets * 50us);
   }
 }
 
-Task<absl::Status> Assigner::Survey(Level level) {
+Task<absl::StatusOr<int64_t>> Assigner::Survey(Level level) {
+  int64_t tablets = 0;
   Balance::Burdens burdens;
   std::vector<Descriptor> movable;
   CO_RETURN_IF_ERROR(co_await catalog_.ForEach(level, [&](Descriptor tablet) {
+    ++tablets;
     burdens[tablet.owner.id] += {1, loads_.Of(tablet).rate};
     Inspect(std::move(tablet), movable);
   }));
-  if (burdens.empty() && level == Level::kMetadata) co_return absl::UnavailableError("METADATA is still being created");
+  if (tablets == 0 && level == Level::kMetadata) co_return absl::UnavailableError("METADATA is still being created");
   // While anything is being decided, the survey has missed some of it. A troubled tablet may be in hand for ever.
   Scope& rebalancing = rebalancing_[static_cast<size_t>(level)];
   if (rebalancing.running() == 0 &&
@@ -69,7 +72,7 @@ Task<absl::Status> Assigner::Survey(Level level) {
     if (level == Level::kUser) loads_.Prune();
     if (settings_.concurrent_moves > 0) rebalancing.Spawn(Rebalance(level, std::move(movable)));
   }
-  co_return absl::OkStatus();
+  co_return tablets;
 }
 
 void Assigner::Inspect(Descriptor tablet, std::vector<Descriptor>& movable) {
@@ -133,12 +136,12 @@ Task<std::vector<client::Descriptor>> Assigner::StartMerges(std::vector<Descript
 // The busiest go first, so that the fewest need go. One that a move would not help may be split, for a later round.
 Task<> Assigner::StartMoves(Level level, std::vector<Descriptor> tablets, Scope& work) {
   const uint64_t salt = env_.random().Next();
-  std::ranges::sort(tablets, std::greater(), [&](const Descriptor& tablet) {
-    return std::pair(loads_.Of(tablet).rate, Mix(salt, tablet.id.value));
-  });
+  std::map<std::pair<double, uint64_t>, const Descriptor*, std::greater<>> by_rate;
+  for (const Descriptor& tablet : tablets) by_rate[{loads_.Of(tablet).rate, Mix(salt, tablet.id.value)}] = &tablet;
   std::set<ServerId> few_enough;  // They have no cold tablet to spare.
   int64_t whims = settings_.concurrent_moves;
-  for (const Descriptor& tablet : tablets) {
+  for (const auto& [rank, ranked] : by_rate) {
+    const Descriptor& tablet = *ranked;
     if (!IsFree(tablet)) continue;
     const Balance::Candidate candidate = CandidateOf(tablet);
     const bool whim = Nudged<"master.move-for-no-reason">() && whims-- > 0;

@@ -22,8 +22,8 @@ class Assigner {
  public:
   Assigner(rpc::Endpoint& endpoint, client::Client& client, files::Client& files, const Settings& settings);
 
-  // Has every level read again soon.
-  void Resurvey();
+  // Finds an owner for a tablet that has just been added, without waiting for a survey.
+  void Adopt(client::Descriptor tablet);
   // Tell this of each drop. The tablets of the tables that it calls dropped are unloaded and retired.
   TableRoll& table_roll() { return tables_; }
   const Roster& roster() const { return roster_; }
@@ -44,7 +44,8 @@ class Assigner {
 
   Lane& LaneOf(client::Level level) { return lanes_[static_cast<size_t>(level)]; }
   Task<> Tend(client::Level level);
-  Task<absl::Status> Survey(client::Level level);
+  // Gives how many tablets it read.
+  Task<absl::StatusOr<int64_t>> Survey(client::Level level);
   void Inspect(Descriptor tablet, std::vector<Descriptor>& movable);
   Task<> Pursue(Descriptor tablet, Task<absl::Status> work, client::TabletId partner = {});
 

@@ -18,7 +18,7 @@ Task<> Lead(rpc::Endpoint& endpoint, client::Client& client, files::Client& file
 
   Assigner assigner(endpoint, client, files, settings);
   const Administrator administrator(client, files, {session.id().value}, assigner.table_roll(),
-                                    [&] { assigner.Resurvey(); });
+                                    std::bind_front(&Assigner::Adopt, &assigner));
   for (Collector collector(client, files, assigner.roster());;) {
     co_await env.Sleep(settings.collection_period);
     (co_await collector.Collect()).IgnoreError();  // The next round takes what this one left.

@@ -17,7 +17,7 @@ using client::TableInfo;
 using client::TableState;
 
 Settler::Settler(client::Client& client, files::Client& files, files::WriterId writer, Registry& registry, Jobs& jobs,
-                 TableRoll& roll, std::function<void()> on_new_tablets)
+                 TableRoll& roll, std::function<void(client::Descriptor)> on_new_tablet)
     : client_(client),
       env_(client.env()),
       cell_(client.cell()),
@@ -27,7 +27,7 @@ Settler::Settler(client::Client& client, files::Client& files, files::WriterId w
       registry_(registry),
       jobs_(jobs),
       roll_(roll),
-      on_new_tablets_(std::move(on_new_tablets)) {}
+      on_new_tablet_(std::move(on_new_tablet)) {}
 
 Task<absl::Status> Settler::Settle(const TableEntry& entry) {
   if (entry.value->state == TableState::kCreating) {
@@ -49,9 +49,7 @@ Task<absl::Status> Settler::Run(std::string_view doing, std::string_view name, u
 
 Task<> Settler::CreateSystemTables() {
   co_await AddTablet(client::kRootTable, client::kRootName, {});
-  on_new_tablets_();
   co_await AddTablet(client::kMetadataTable, client::kMetadataName, {});
-  on_new_tablets_();
 }
 
 Task<absl::Status> Settler::Build(TableEntry entry) {
@@ -72,7 +70,6 @@ Task<absl::Status> Settler::Build(TableEntry entry) {
     inserts.Spawn(AddTablet(table.id, entry.name, std::move(source)));
   }
   co_await inserts.Join();
-  on_new_tablets_();
 
   table.state = TableState::kReady;
   table.origin = {};
@@ -101,7 +98,8 @@ Task<absl::StatusOr<std::vector<client::Descriptor>>> Settler::FirstTablets(cons
 }
 
 Task<> Settler::AddTablet(TableId table, std::string_view name, client::Descriptor source) {
-  co_await catalog_.Insert(client::Descriptor::Sharing(table, name, {env_.random().Next()}, source));
+  client::Descriptor tablet = client::Descriptor::Sharing(table, name, {env_.random().Next()}, source);
+  if (co_await catalog_.Insert(tablet)) on_new_tablet_(std::move(tablet));
 }
 
 // A server that takes its lock after the listing has no tablet yet, and will read the new version from the lock cell.

@@ -18,9 +18,9 @@ class Settler {
   using TableEntry = client::Entry<client::TableInfo>;
   using SnapshotEntry = client::Entry<client::SnapshotInfo>;
 
-  // It writes manifests as `writer`, and calls `on_new_tablets` when there are tablets to assign.
+  // It writes manifests as `writer`, and calls `on_new_tablet` with each tablet that it adds.
   Settler(client::Client& client, files::Client& files, files::WriterId writer, Registry& registry, Jobs& jobs,
-          TableRoll& roll, std::function<void()> on_new_tablets);
+          TableRoll& roll, std::function<void(client::Descriptor)> on_new_tablet);
 
   // Takes an unsettled entry one step on. Any error is UNAVAILABLE: read the entry again, and retry.
   Task<absl::Status> Settle(const TableEntry& entry);
@@ -50,7 +50,7 @@ class Settler {
   Registry& registry_;
   Jobs& jobs_;
   TableRoll& roll_;
-  std::function<void()> on_new_tablets_;
+  std::function<void(client::Descriptor)> on_new_tablet_;
 };
 
 }  // namespace tabletop::master
