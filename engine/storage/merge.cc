@@ -45,7 +45,7 @@ std::map<std::string, SectionPlan> PlanSections(const Merge& merge) {
   const Schema& schema = merge.inputs.schema;
   std::map<std::string, SectionPlan> sections;
   for (const FamilyId id : merge.inputs.Families()) {
-    if (id == kWholeRow ? merge.drop_tombstones : schema.Dropped(id)) continue;
+    if (id == kWholeRow ? merge.drop_tombstones && merge.settled_before == UINT64_MAX : schema.Dropped(id)) continue;
     const Family* family = schema.Find(id);
     const LocalityGroup group =
         id == kWholeRow ? GroupOfRowTombstones(schema) : schema.Group(family ? family->group : "");
@@ -68,9 +68,11 @@ Task<absl::Status> WriteMerge(Env& env, const Settings& settings, const Merge& m
   SstableBuilder builder;
   for (const auto& [name, section] : PlanSections(merge)) {
     Merger merger(inputs, inputs.range, section.families, {access});
-    Sieve sieve(inputs, {.spared_rows = merge.spared_rows});
+    Sieve sieve(inputs, {.spared_rows = merge.spared_rows, .settled_before = merge.settled_before});
     const auto belongs = [&](const Key& key) {
-      return key.kind == Kind::kCell || (!merge.drop_tombstones && section.families.Contains(key.family));
+      if (key.kind == Kind::kCell) return true;
+      return (!merge.drop_tombstones || key.stamp.time >= merge.settled_before) &&
+             section.families.Contains(key.family);
     };
     const std::function<void()> step = [&] {
       for (ByteCount passed = 0; merger.ready() && passed < step_size;) {

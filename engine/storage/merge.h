@@ -18,6 +18,9 @@ struct Merge {
   // Bloom filters of the rows for which a later layer, or an edit on its way, has an entry that Uncovers. The inputs
   // alone do not show how many cells come before another in those rows, so none is collected for that.
   std::vector<std::string> spared_rows;
+  // Another site may yet send entries that bear on those with stamps from this time on. So such a tombstone is kept,
+  // and such a cell is neither counted nor collected by a rule on versions.
+  uint64_t settled_before = UINT64_MAX;
 };
 
 // Writes the SSTable, in appends of about 1 MiB and in bounded memory, with one pass for each locality group. It holds

@@ -61,7 +61,11 @@ bool Sieve::KeepsColumnTombstone(const Entry& entry) {
 bool Sieve::KeepsCell(const Key& key) {
   const bool overwritten = std::exchange(last_timestamp_, key.timestamp) == key.timestamp;
   const bool deleted = !deletions_.empty() && deletions_.rbegin()->second > key.stamp;
-  if (overwritten || deleted || column_full_) return false;
+  if (overwritten || deleted) return false;
+  if (key.stamp.time >= options_.settled_before) {
+    return family_ == nullptr || !family_->rule.Collects(0, key.timestamp, layers_.horizon);
+  }
+  if (column_full_) return false;
   column_full_ = Collects(key.timestamp);
   if (column_full_) return false;
   // The next cell is older, so if the rule would collect even this one in its place, there is no need to find it.

@@ -17,6 +17,7 @@ class Sieve {
   struct Options {
     uint32_t max_versions = 0;                 // Unless it is 0, a limit on every column.
     std::span<const std::string> spared_rows;  // See Merge.
+    uint64_t settled_before = UINT64_MAX;      // Likewise.
   };
 
   // It judges by the schema and the horizon of `layers`.

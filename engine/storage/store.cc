@@ -115,7 +115,7 @@ Merge Store::PlanFlush() const {
   return {.inputs = FrozenMemtables(), .spared_rows = RowsToSpare({}, std::span(layers_->memtables).last(1))};
 }
 
-std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
+std::optional<Merge> Store::PlanCompaction(Compaction kind, std::optional<uint64_t> settled_before) const {
   std::vector<ByteCount> sizes;
   sizes.reserve(sstables().size());
   uint64_t cells = 0;
@@ -123,6 +123,7 @@ std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   for (const SstableRef& ref : sstables()) {
     sizes.push_back(ref.Bytes());
     cells += ref.sstable->directory().cells;
+    if (settled_before && ref.sstable->last_stamp().time >= *settled_before) continue;  // It might keep them all.
     tombstones += ref.sstable->directory().tombstones;
   }
   if (IsClogged(cells, tombstones)) kind = Compaction::kMajor;
@@ -134,11 +135,13 @@ std::optional<Merge> Store::PlanCompaction(Compaction kind) const {
   // A tombstone covers only what was written before it, so it is spent once no older file is left out.
   const bool has_oldest = run->first == 0;
   if (!has_oldest) Probe<"storage.partial-compaction">(env_);
+  if (settled_before && static_cast<size_t>(run->count) < sstables().size()) settled_before = 0;
   const auto first = sstables().begin() + run->first;
   const auto end = first + run->count;
   return Merge{.inputs = {schema(), range(), {first, end}, {}, horizon()},
                .drop_tombstones = has_oldest || Planted<"partial-compaction-drops-tombstone">(),
-               .spared_rows = RowsToSpare({end, sstables().end()}, layers_->memtables)};
+               .spared_rows = RowsToSpare({end, sstables().end()}, layers_->memtables),
+               .settled_before = settled_before.value_or(UINT64_MAX)};
 }
 
 std::vector<SstableRef> Store::SstablesAfter(const Merge& merge, SstableRef output) const {

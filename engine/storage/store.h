@@ -17,6 +17,7 @@
 #include "engine/storage/row_edit.h"
 #include "engine/storage/row_stream.h"
 #include "engine/storage/settings.h"
+#include "engine/storage/snapshot.h"
 
 namespace tabletop::storage {
 
@@ -57,6 +58,7 @@ class Store {
 
   // A row's edits must come in the order of their stamps, though replaying the latest of them again is harmless. An
   // edit outside the range is ignored, so the child of a split can replay its parent's log.
+  // Another site's may come in any order, so long as no put evicts older ones and each merge is told what is settled.
   void Apply(const RowEdit& edit);
 
   // A read sees the edits applied before it starts and no later ones, and may outlive the Store. It validates its
@@ -68,6 +70,8 @@ class Store {
   // Those of `rows` that are here, up to `row_limit` of them (0 is no limit).
   absl::StatusOr<RowStream> Read(const RowSet& rows, ReadOptions options, Order order = Order::kAscending,
                                  uint64_t row_limit = 0) const;
+  // For VisitEntries.
+  Snapshot snapshot() const { return Snapshot(layers_); }
   // What Resolve needs to know of the row, for a change that NeedsRead and has passed Validate under schema().
   Task<absl::StatusOr<Basis>> ReadBasis(const RowChange& change) const;
 
@@ -81,7 +85,10 @@ class Store {
   void Freeze();
   // Of the memtables that are frozen now. With none, the SSTable will hold only its attachment.
   Merge PlanFlush() const;
-  std::optional<Merge> PlanCompaction(Compaction kind = Compaction::kMerging) const;
+  // Give `settled_before` (see Merge) if the store holds another site's entries. It counts only for a compaction of all
+  // the SSTables, since then any layer may have the earliest stamps.
+  std::optional<Merge> PlanCompaction(Compaction kind = Compaction::kMerging,
+                                      std::optional<uint64_t> settled_before = std::nullopt) const;
   // What sstables() would be after Install.
   std::vector<SstableRef> SstablesAfter(const Merge& merge, SstableRef output) const;
   // Replaces the merge's inputs with its output.

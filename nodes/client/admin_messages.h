@@ -84,8 +84,14 @@ struct SetNote {
   TT_FIELDS(name, text);
 };
 
+// Starts replication afresh with that peer, unless the table has its link already; with none, stops it.
+struct SetPeer {
+  std::optional<Peer> peer;
+  TT_FIELDS(peer);
+};
+
 using Alteration = std::variant<AddFamily, ChangeFamily, DropFamily, AddGroup, ChangeGroup, DropGroup, SetAccess,
-                                SetAdministrators, SetProtection, SetNote>;
+                                SetAdministrators, SetProtection, SetNote, SetPeer>;
 
 // One for each of Admin's changes.
 namespace order {

@@ -24,6 +24,7 @@ Descriptor Descriptor::Sharing(TableId table, std::string_view table_name, Table
   tablet.sstables = source.OwnSstables();
   tablet.flushed = source.flushed;
   tablet.horizon = source.horizon;
+  if (source.standing) tablet.standing.emplace();
   return tablet;
 }
 
@@ -50,6 +51,10 @@ Descriptor Descriptor::Absorbing(const Descriptor& left) const {
   merged.horizon = std::max(horizon, left.horizon);
   merged.compacted = std::min(compacted, left.compacted);
   merged.tidy_under.reset();
+  if (standing || left.standing) {
+    merged.standing = standing.value_or(Standing{});
+    merged.standing->Absorb(left.standing.value_or(Standing{}), merged.flushed.time);
+  }
   merged.absorbed = {left.id, left.row()};
   return merged;
 }

@@ -113,8 +113,12 @@ struct Descriptor {
   // The version of the table under which that compaction ran, if its output is still all that the tablet has.
   std::optional<uint64_t> tidy_under;
 
+  // With its table's peer, as of `flushed`. It stays when replication stops, to say that the SSTables may have a peer's
+  // entries.
+  std::optional<Standing> standing;
+
   TT_FIELDS(table, table_name, id, range, version, epoch, owner, claimed, sstables, redo, flushed, file_floor, horizon,
-            split_off, joining, absorbed, trouble, homes, compacted, tidy_under);
+            split_off, joining, absorbed, trouble, homes, compacted, tidy_under, standing);
 
   // A tablet of a new table: empty, and waiting for an owner.
   static Descriptor Fresh(TableId table, std::string_view table_name, TabletId id, KeyRange range);

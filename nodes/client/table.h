@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "engine/model/key_range.h"
 #include "engine/model/schema.h"
+#include "nodes/client/pairing.h"
 #include "nodes/lock/client/client.h"
 
 namespace tabletop::client {
@@ -80,7 +82,8 @@ struct TableInfo {
 
   bool deletion_protected = false;           // Neither the table nor a family of it may be dropped.
   std::map<std::string, std::string> notes;  // Kept for the table's users, and not interpreted.
-  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced, deletion_protected, notes);
+  std::optional<Peer> peer;                  // If it is replicated.
+  TT_FIELDS(id, version, state, schema, access, administrators, origin, unannounced, deletion_protected, notes, peer);
 
   // Whether the master has finished with the last change.
   bool settled() const { return state == TableState::kReady && !unannounced; }

@@ -138,6 +138,7 @@ Task<absl::Status> Administrator::Obey(const Request& request, const order::Rest
     table->state = TableState::kCreating;
     table->origin = {.snapshot_name = order.snapshot, .snapshot = snapshot->id};
     table->unannounced = false;
+    table->peer.reset();
     return absl::OkStatus();
   });
 }

@@ -108,6 +108,19 @@ absl::Status Apply(const client::SetNote& set, TableInfo& table) {
   return absl::OkStatus();
 }
 
+absl::Status Apply(const client::SetPeer& set, TableInfo& table) {
+  if (set.peer && (!set.peer->link || set.peer->cluster.empty() || set.peer->retention < 1s)) {
+    return absl::InvalidArgumentError("a peer needs a link, a cluster, and a retention of 1s or more");
+  }
+  if (set.peer && table.peer && set.peer->link == table.peer->link) {
+    table.peer->retention = set.peer->retention;
+    return absl::OkStatus();
+  }
+  table.peer = set.peer;
+  if (table.peer) table.peer->site = 2 * (table.version + 1);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<TableInfo> NextVersion(TableInfo table, const std::vector<client::Alteration>& steps) {
   for (const client::Alteration& step : steps) {
     RETURN_IF_ERROR(std::visit([&](const auto& alteration) { return Apply(alteration, table); }, step));
@@ -151,6 +164,7 @@ absl::StatusOr<TableInfo> AlterTable(TableInfo table, const std::vector<client::
 }
 
 absl::Status CheckUnprotected(const TableInfo& table) {
+  if (table.peer) return absl::FailedPreconditionError("the table is replicated, and a drop is not; stop that first");
   if (!table.deletion_protected) return absl::OkStatus();
   return absl::FailedPreconditionError("the table is protected against deletion; turn that off first");
 }

@@ -1,1 +1,1 @@
-tabletop_library(tablet tabletop::client tabletop::files_client tabletop::storage)
+tabletop_library(tablet tabletop::client tabletop::files_client tabletop::replication tabletop::storage)

@@ -125,6 +125,9 @@ absl::StatusOr<LogRecord> DecodeLogRecord(std::string_view payload) {
   if (!payload.starts_with(kLogRecordFormat)) return absl::DataLossError("a log record has an unknown format");
   ASSIGN_OR_RETURN(LogRecord record, Decode<LogRecord>(payload.substr(1)));
   RETURN_IF_ERROR(storage::Validate(record.edit));
+  if (record.arrival) {
+    for (const storage::RowEdit& edit : record.arrival->edits) RETURN_IF_ERROR(storage::Validate(edit));
+  }
   return record;
 }
 

@@ -10,6 +10,7 @@
 #include "engine/runtime/scope.h"
 #include "engine/storage/row_edit.h"
 #include "nodes/files/client/client.h"
+#include "nodes/tablet/arrival.h"
 #include "nodes/tablet/completions.h"
 #include "nodes/tablet/settings.h"
 
@@ -22,7 +23,9 @@ struct LogRecord {
   client::MutationId id;
   Completion completion;
   uint64_t token = 0;  // Tokens::KeyOf the change, if it was applied.
-  TT_FIELDS(table, edit, id, completion, token);
+  std::optional<Arrival>
+      arrival;  // If so, the edit has only a stamp and the tablet's first row, and there is no client.
+  TT_FIELDS(table, edit, id, completion, token, arrival);
 };
 
 // One log for many tablets. Records that come while a batch is being synced go out together in the next.

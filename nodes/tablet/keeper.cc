@@ -7,6 +7,7 @@
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
+#include "nodes/replication/events.h"
 
 namespace tabletop::tablet {
 namespace {
@@ -35,6 +36,7 @@ Keeper::Keeper(const Context& context, Peers& peers, Descriptor descriptor, std:
   scope_.Spawn(KeepFlushed());
   scope_.Spawn(KeepCompact());
   scope_.Spawn(KeepAging());
+  scope_.Spawn(KeepPaired());
 }
 
 // Two tablets that are fit to merge make one that is far from fit to split, by size or by load.
@@ -86,7 +88,11 @@ Task<> Keeper::Flush() {
 Task<absl::Status> Keeper::TryFlush() {
   const client::RedoPoint redo{log_.id(), log_.end()};
   const Stamp flushed = tablet_->applied();
-  const auto advance = [&](Descriptor& next) { next.redo = {redo}, next.flushed = flushed; };
+  std::optional<client::Standing> standing = tablet_->replica().standing();
+  const auto advance = [&](Descriptor& next) {
+    if (standing) standing->gave_up = next.standing->gave_up;  // A compaction may have raised it meanwhile.
+    next.redo = {redo}, next.flushed = flushed, next.standing = standing;
+  };
   if (flushed == descriptor_.flushed) {
     co_await Commit(std::nullopt, advance);
     co_return absl::OkStatus();
@@ -96,7 +102,9 @@ Task<absl::Status> Keeper::TryFlush() {
   tablet_->store().Freeze();
   if (Planted<"log-freed-at-flush-start">())
     co_await Commit(std::nullopt, [&](Descriptor& next) { next.redo = {redo}; });
-  CO_ASSIGN_OR_RETURN(Output output, co_await Write(tablet_->store().PlanFlush()));
+  storage::Merge merge = tablet_->store().PlanFlush();
+  if (WhatToRetain()) merge.settled_before = 0;
+  CO_ASSIGN_OR_RETURN(Output output, co_await Write(std::move(merge)));
   const client::TabletFlushed done{descriptor_.id, output.sstable.ref.name};
   co_await Commit(std::move(output), advance);
   env_.Emit(done);
@@ -158,8 +166,11 @@ Task<absl::Status> Keeper::CompactFully() {
 }
 
 Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
-  std::optional<storage::Merge> merge = tablet_->store().PlanCompaction(kind);
+  const std::optional<Retention> retention = WhatToRetain();
+  std::optional<storage::Merge> merge =
+      tablet_->store().PlanCompaction(kind, retention ? std::optional(retention->settled_before) : std::nullopt);
   if (!merge) co_return absl::OkStatus();
+  const bool gives_up = retention && retention->gives_up && merge->settled_before != 0;
   const uint64_t table_version = context_.tables.Cached(descriptor_.table)->version;
   env_.Emit(client::CompactionStarted{descriptor_.id});
   absl::StatusOr<Output> output = co_await Write(*std::move(merge));
@@ -171,12 +182,21 @@ Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
   }
   const client::TabletCompacted done{descriptor_.id, output->sstable.ref.name, kind == storage::Compaction::kMajor};
   co_await Commit(*std::move(output), [&](Descriptor& next) {
+    if (gives_up) {
+      Probe<"replication.retention-outlasted">(env_);
+      env_.Emit(replication::GaveUp{next.table_name, next.range});
+      next.standing->gave_up = tablet_->replica().BeginGivingUp();
+    }
     next.tidy_under.reset();
     if (!done.major) return;
     next.compacted = env_.WallNow();
     compacted_at_ = env_.Now();
     next.tidy_under = table_version;
   });
+  if (gives_up) {
+    tablet_->replica().EndGivingUp();
+    scope_.Spawn(Announce());
+  }
   env_.Emit(done);
   co_return absl::OkStatus();
 }
@@ -238,6 +258,13 @@ Task<absl::Status> Keeper::Split(std::string key, bool by_load) {
   const Semaphore::Permit flushing = co_await flushing_.Acquire();
   env_.Emit(client::SplitStarted{descriptor_.id, by_load});
   if (by_load) Probe<"tablet.split-by-load">(env_);
+  // Either half must be able to keep the promises made to a peer, and replay no arrival that spans both.
+  if (descriptor_.standing) {
+    Probe<"replication.split">(env_);
+    co_await Flush();
+    co_await tablet_->Quiesce();
+    if (tablet_->applied() != descriptor_.flushed) co_await Flush();
+  }
   const client::TabletId left_id{env_.random().Next()};
   co_await Commit(std::nullopt, [&](Descriptor& next) {
     next.split_off = {left_id, std::exchange(next.range.start, key), version};
@@ -250,6 +277,7 @@ Task<absl::Status> Keeper::Split(std::string key, bool by_load) {
   env_.Emit(client::TabletSplit{context_.server(), descriptor_.table, descriptor_.id, left_id, key});
   shaped_at_ = cold_since_ = env_.Now();
   on_split_(std::move(left), tablet_->Split(key));
+  scope_.Spawn(Announce());
   tablet_->flush_wanted().Raise();
   compaction_wanted_.Raise();
   co_return absl::OkStatus();
@@ -317,6 +345,7 @@ Task<> Keeper::Commit(std::optional<Output> output, absl::FunctionRef<void(Descr
     updated = co_await context_.catalog.Update(descriptor_);
   }
   co_await ExitUnless(updated);
+  settled_in_files_ = SettledInDescriptor();
   if (output) {
     store.Install(output->merge, std::move(output->sstable.ref));
     compaction_wanted_.Raise();

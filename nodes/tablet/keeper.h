@@ -42,6 +42,12 @@ class Keeper {
     uint64_t number = 0;
   };
 
+  // What a compaction must keep for the table's peer.
+  struct Retention {
+    uint64_t settled_before = 0;  // See storage::Merge.
+    bool gives_up = false;        // Not all before that is settled, but the peer's time has run out.
+  };
+
   Task<> KeepFlushed();
   bool FlushIsDue() const;
   Time WhenToFreeLog() const;
@@ -55,6 +61,13 @@ class Keeper {
 
   Task<> KeepAging();
   Task<absl::Status> AdvanceHorizon(Time since);
+
+  Task<> KeepPaired();
+  Task<> Join(uint32_t site);
+  Task<> Announce();
+  // Nothing for a tablet that has never had a peer.
+  std::optional<Retention> WhatToRetain() const;
+  uint64_t SettledInDescriptor() const;
 
   std::optional<std::string> LoadSplitKey() const;
   Task<absl::Status> SplitIfDue();
@@ -80,6 +93,7 @@ class Keeper {
   Time cold_since_ = env_.Now();
   Time compacted_at_;
   Duration major_period_;
+  uint64_t settled_in_files_ = SettledInDescriptor();  // As of the last commit to have finished.
   bool split_asked_ = false;
   bool unloaded_ = false;
   std::deque<uint64_t> requests_done_;  // The latest few FlushRequests.

@@ -130,6 +130,7 @@ Task<absl::StatusOr<Recovered>> Recover(const Context& context, Peers& peers, Lo
   store.AdvanceHorizon(descriptor.horizon);
   Recovered recovered{std::make_shared<Tablet>(context, descriptor.table, std::move(store), std::move(completions),
                                                descriptor.flushed)};
+  recovered.tablet->replica().Restore(descriptor.standing);
   Replayer replayer(context, sorter, recovered);
   for (const client::RedoPoint& redo : earlier) CO_RETURN_IF_ERROR(co_await replayer.Replay(redo, peers));
   co_return recovered;

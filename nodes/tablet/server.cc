@@ -3,6 +3,7 @@
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
+#include "nodes/tablet/replication_service.h"
 #include "nodes/tablet/scans.h"
 #include "nodes/tablet/scripts.h"
 #include "nodes/tablet/tenancy.h"
@@ -23,6 +24,7 @@ class Server {
         tenancy_(endpoint, context_, open_),
         scans_(endpoint, open_),
         scripts_(endpoint, open_),
+        replication_(endpoint, open_),
         service_(endpoint) {
     service_.Serve(this, &Server::OnReadRow);
     service_.Serve(this, &Server::OnMutate);
@@ -94,6 +96,7 @@ class Server {
   Tenancy tenancy_;
   Scans scans_;
   Scripts scripts_;
+  ReplicationService replication_;
   rpc::Service service_;
 };
 

@@ -201,8 +201,8 @@ bool Tablet::Replay(const LogRecord& record) {
 }
 
 void Tablet::Apply(const LogRecord& record) {
-  store_.Apply(record.edit);
-  completions_.Record(record.id, record.completion, context_.settings.remembered_clients);
+  record.arrival || info_->peer ? replica_.Apply(record) : store_.Apply(record.edit);
+  if (!record.arrival) completions_.Record(record.id, record.completion, context_.settings.remembered_clients);
   if (record.token != 0) completions_.tokens().Add(record.token, record.edit.stamp.time);
   applied_ = record.edit.stamp;
   if (unflushed_bytes() >= context_.settings.memtable_size) flush_wanted_.Raise();
@@ -218,11 +218,14 @@ std::shared_ptr<Tablet> Tablet::Split(std::string_view key) {
   unlocked_.NotifyAll();
   auto left = std::make_shared<Tablet>(context_, table_, store_.Split(key), completions_, applied_);
   load_.GiveAway(key, left->load_);
+  left->replica_.Restore(replica_.standing());
+  replica_.Restore(replica_.standing());
   return left;
 }
 
 void Tablet::Close() {
   state_ = State::kClosed;
+  replica_.Wake();
   unlocked_.NotifyAll();
 }
 

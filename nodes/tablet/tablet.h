@@ -11,6 +11,7 @@
 #include "nodes/tablet/context.h"
 #include "nodes/tablet/load_meter.h"
 #include "nodes/tablet/reading.h"
+#include "nodes/tablet/replica.h"
 
 namespace tabletop::tablet {
 
@@ -36,8 +37,10 @@ class Tablet {
   bool Replay(const LogRecord& record);
 
   storage::Store& store() { return store_; }
+  Replica& replica() { return replica_; }
   const Completions& completions() const { return completions_; }
   Stamp applied() const { return applied_; }
+  uint64_t WallMicros() const;
   ByteCount unflushed_bytes() const { return store_.memtable_bytes() + store_.frozen_bytes(); }
   // Its recent requests. A split divides them between the halves.
   LoadMeter& load() { return load_; }
@@ -52,6 +55,8 @@ class Tablet {
   void Close();
 
  private:
+  friend class Replica;
+
   enum class State { kServing, kQuiescing, kClosed };
 
   Task<> FollowTable();
@@ -61,7 +66,6 @@ class Tablet {
   absl::Status AdmitWrite() const;
   absl::Status Judge(const client::MutateRequest& request) const;
   ByteCount max_key_size() const { return client::MaxKeySize(client::LevelOf(table_) != client::Level::kUser); }
-  uint64_t WallMicros() const;
   Stamp NextStamp();
   void Apply(const LogRecord& record);
 
@@ -79,6 +83,7 @@ class Tablet {
   BlindWrites blind_writes_;
   Signal unlocked_{context_.env};
   Flag flush_wanted_{context_.env};
+  Replica replica_{*this, context_.env};
   Scope scope_{context_.env};
 };
 

@@ -1,0 +1,1 @@
+tabletop_library(replication tabletop::client tabletop::storage)
