@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/long_link.h"
+
 namespace tabletop::faults {
 namespace {
 
@@ -11,7 +13,7 @@ using Machines = std::vector<sim::MachineIndex>;
 Machines MachinesOfKind(const sim::Simulator& simulator, sim::Machine::Kind kind) {
   Machines machines;
   for (const auto& machine : simulator.machines()) {
-    if (machine->kind() == kind) machines.push_back(machine->index());
+    if (machine->kind() == kind && machine->name() != sim::LongLink::kMachine) machines.push_back(machine->index());
   }
   return machines;
 }
@@ -48,6 +50,10 @@ Machines MachinesOfTerm(Target::Term& term, const sim::Simulator& simulator, con
       return {roles.HolderOf(term.role)->machine().index()};
     case Target::Form::kTrigger:
       return {trigger};
+    case Target::Form::kLink:
+      for (const auto& machine : simulator.machines()) {
+        if (machine->name() == sim::LongLink::kMachine) return {machine->index()};
+      }
   }
   return {};
 }

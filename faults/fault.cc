@@ -89,6 +89,7 @@ std::vector<Key> KeysOf(Fault& fault) {
   const Kind* kind = FindKind(fault.kind);
   TT_CHECK(kind != nullptr);
   std::vector<Key> keys = {FromSetting({"name", Choice{&fault.name}}), TargetKey("target", fault.target)};
+  keys.push_back(FromSetting({"site", Bounded{&fault.site, 0, 1}}, fault.site == 0));
   if (kind->has_peer) keys.push_back(TargetKey("peer", fault.peer));
   for (const Setting& setting : kind->keys(fault)) keys.push_back(FromSetting(setting));
   keys.insert(keys.end(), {SpanKey("at", fault.at), OptionalKey("every", fault.every, 1ms, kLongestFault),
@@ -128,6 +129,7 @@ absl::Status Fault::Set(std::string_view key, std::string_view text) {
 }
 
 std::optional<Fault::Objection> Fault::Review(const sim::Topology& topology) const {
+  if (site != 0) return Objection{"site", "only a [[fault]] of a scenario with `sites = 2` can strike site 1"};
   for (const auto& [key, aim] : {std::pair("target", &target), std::pair("peer", &peer)}) {
     if (const absl::Status status = aim->Validate(topology); !status.ok()) {
       return Objection{key, fmt::format("{} {}", key, MessageOf(status))};

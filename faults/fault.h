@@ -35,6 +35,7 @@ struct Fault {
   std::string name;  // Seeds its random stream.
   std::string kind;
   Target target{{{}}};  // "machine:random"
+  int64_t site = 0;     // Whose machines those are. Each site has an injector, to which its own faults come with 0.
 
   // When it strikes, counted from the start of the faults: once at `at`, or from then on by `every` or by `on`.
   Span at;

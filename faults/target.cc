@@ -17,8 +17,8 @@ namespace {
 using Form = Target::Form;
 
 // In the order of their enums. "machines" begins two forms.
-constexpr std::array<std::string_view, 9> kFormNames = {"pdu",     "rack", "machine", "machines", "machines",
-                                                        "clients", "all",  "role",    "trigger"};
+constexpr std::array<std::string_view, 10> kFormNames = {"pdu",     "rack", "machine", "machines", "machines",
+                                                         "clients", "all",  "role",    "trigger",  "link"};
 constexpr std::array<std::string_view, 5> kRoleNames = {"master", "lock-leader", "file-leader", "root-tablet",
                                                         "busiest-tablet"};
 

@@ -25,6 +25,7 @@ struct Target {
     kAll,      // "all": the cluster's machines
     kRole,     // "role:master"
     kTrigger,  // "trigger": the machine whose event set the fault off
+    kLink,     // "link": the one to the other site
   };
 
   struct Term {

@@ -37,6 +37,7 @@ absl::Status CheckFeasible(const spec::Scenario& scenario) {
   if (!scenario.expect.probes.empty()) obstacles.insert("expected probes");
   if (!scenario.bug.empty()) obstacles.insert("a planted bug");
   if (!scenario.nudges.empty()) obstacles.insert("nudges");
+  if (scenario.cluster.sites > 1) obstacles.insert("a second site");
   if (!scenario.steps.empty()) obstacles.insert("steps");
   if (!scenario.cluster.has_tables()) obstacles.insert("a cluster without tables");
   if (scenario.cluster.tablet_servers > 0) obstacles.insert("a set number of tablet servers");

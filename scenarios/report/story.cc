@@ -37,6 +37,11 @@ std::string TellSetUp(const spec::Scenario& scenario, const runner::Result& resu
     }
     text += Section("Services", Listed(names) + ", with no tables");
   }
+  if (scenario.cluster.sites == 2) {
+    text +=
+        Section("Sites", fmt::format("two such clusters, {} apart; what follows is of site 0 unless it says otherwise",
+                                     Rounded(scenario.cluster.site_latency)));
+  }
   if (!scenario.bug.empty()) text += Section("Bug", scenario.bug);
   if (result.boot > 0s) {
     text += Section("Times", fmt::format("count from when it first served, {} after power-on", Rounded(result.boot)));

@@ -16,6 +16,7 @@
 #include "scenarios/runner/rate_meter.h"
 #include "scenarios/runner/step_report.h"
 #include "scenarios/runner/trace.h"
+#include "scenarios/runner/two_sites.h"
 #include "scenarios/runner/write_meter.h"
 #include "scenarios/spec/mystery.h"
 #include "scenarios/workloads/load.h"
@@ -92,6 +93,10 @@ class Experiment::Stages {
   const Terms terms_;
   const spec::Seats seats_ = scenario_.cluster.Place();
   const roles::ClusterConfig config_ = Configure(scenario_, seats_);
+  // Older than the switchboard, which so serves both sites.
+  const std::unique_ptr<Experiment> second_site_ =
+      scenario_.cluster.sites == 1 ? nullptr
+                                   : std::make_unique<Experiment>(ScenarioOfSecondSite(scenario_), Options(), terms_);
   faults::Switchboard switchboard_{scenario_.seed, spec::Unmask(scenario_.bug), scenario_.nudges};
   std::optional<history::Writer> history_;
   std::optional<Trace> trace_;
@@ -104,6 +109,7 @@ class Experiment::Stages {
   std::vector<history::Sink*> sinks_ = options_.sinks;
   std::optional<workloads::Load> load_;
   std::optional<steps::Performer> performer_;
+  std::optional<TwoSites> sites_;
 
   Progress::Stage stage_ = Progress::Stage::kBooting;
   std::optional<Verdict> failed_boot_;
@@ -134,7 +140,8 @@ absl::Status Experiment::Stages::Boot() {
   load_->Prepare();
   // With no workload there is no table to wait for.
   const auto serves = [this] { return !scenario_.cluster.has_tables() || witnesses_->chronicle.root_is_served(); };
-  const bool booted = AwaitLoad() && simulator_.RunUntil(serves, simulator_.Now() + Patience());
+  const bool booted = AwaitLoad() && simulator_.RunUntil(serves, simulator_.Now() + Patience()) &&
+                      (second_site_ == nullptr || second_site_->Boot().ok());
   if (stopping_) return absl::AbortedError("a check failed while the cluster booted");
   if (!booted) {
     failed_boot_ = Verdict{"boot", false,
@@ -161,7 +168,8 @@ void Experiment::Stages::Open() {
     witnesses_->panel.ClusterServes();
   }
   load_->Start();
-  injector_.Start(scenario_.faults);
+  if (second_site_ != nullptr) sites_.emplace(scenario_, simulator_, config_, *second_site_, !terms_.endless);
+  injector_.Start(FaultsAt(0, scenario_.faults));
   performer_.emplace(simulator_, config_, injector_, spec::KnownAtStart(scenario_), sinks_);
   for (const steps::Step& step : scenario_.steps) TT_CHECK(performer_->Add(step).ok());
 }
@@ -185,6 +193,7 @@ Result Experiment::Stages::Conclude() {
   Result result{.seed = scenario_.seed,
                 .checks = stage_ == Progress::Stage::kBooting ? CutShort(failed_boot_) : Recover()};
   Measure(result);
+  if (sites_) sites_->AddTo(result);
   if (performer_ && !stopping_) ReportSteps(*performer_, result);
   const bool whole = stage_ == Progress::Stage::kRecovering && !stopping_;
   if (whole && !scenario_.expect.bounds.empty()) result.checks.push_back(CheckBounds(scenario_.expect.bounds, result));
@@ -199,6 +208,7 @@ std::vector<Verdict> Experiment::Stages::Recover() {
   switchboard_.StopNudging();
   if (stopping_) return CutShort();
 
+  if (sites_) sites_->ConcludeSecondSite();
   Begin(Progress::Stage::kRecovering);
   panel.FaultsLifted();
   load_->Finish(panel.recovery_limit());
@@ -209,7 +219,10 @@ std::vector<Verdict> Experiment::Stages::Recover() {
     return CutShort(Verdict{"read-back", false,
                             fmt::format("the last operations made no progress for {}", FormatDuration(Patience()))});
   }
-  return ToVerdicts(panel.Conclude());
+  const std::optional<Verdict> convergence = sites_ ? std::optional(sites_->Converge()) : std::nullopt;
+  std::vector<Verdict> verdicts = ToVerdicts(panel.Conclude());
+  if (convergence) verdicts.push_back(*convergence);
+  return verdicts;
 }
 
 void Experiment::Stages::Begin(Progress::Stage stage) {

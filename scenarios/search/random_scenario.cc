@@ -8,9 +8,11 @@
 #include "engine/runtime/seam.h"
 #include "scenarios/search/random_cluster.h"
 #include "scenarios/search/random_plan.h"
+#include "scenarios/search/random_sites.h"
 #include "scenarios/spec/needs.h"
 #include "scenarios/spec/scenario_file.h"
 #include "scenarios/spec/shipped.h"
+#include "scenarios/workloads/replicated.h"
 
 namespace tabletop::search {
 namespace {
@@ -67,7 +69,7 @@ void MakeUpSettings(spec::Scenario& scenario, Random random) {
 void MakeUpServices(spec::Scenario& scenario, Random random) {
   static constexpr std::array kWithoutTables = {"lock",  "lock",  "lock",  "lock",          "lock",
                                                 "files", "files", "files", "lock-and-files"};
-  if (!random.Chance(0.33)) return;
+  if (!random.Chance(0.33) || scenario.cluster.sites == 2) return;
   const std::string given = std::exchange(scenario.cluster.services, random.Pick(kWithoutTables));
   if (spec::FindUnmetNeed(scenario)) scenario.cluster.services = given;
 }
@@ -75,8 +77,10 @@ void MakeUpServices(spec::Scenario& scenario, Random random) {
 // YCSB's six mixes are of the same few operations, so together they weigh as much as one other kind. Where there are
 // tables, the first workload is on them.
 spec::Workload PickWorkload(faults::Services running, bool first, Random& random) {
+  std::vector<workloads::Kind> kinds = workloads::Kinds();
+  std::erase_if(kinds, [](const workloads::Kind& kind) { return kind.name == workloads::Replicated::kKind; });
   for (;;) {
-    spec::Workload workload(workloads::Make(random.Pick(workloads::Kinds()).name).value());
+    spec::Workload workload(workloads::Make(random.Pick(kinds).name).value());
     if (!running.Has(workload->service())) continue;
     if (first && running.tables && workload->service() != faults::Service::kTables) continue;
     if (!workload->kind().starts_with("ycsb-") || random.Below(6) == 0) return workload;
@@ -125,10 +129,15 @@ absl::StatusOr<spec::Scenario> MakeUp(spec::Scenario outline, uint64_t seed) {
   if (parts.cluster && parts.workloads && !scenario.pinned.contains("cluster.services")) {
     MakeUpServices(scenario, stream("services"));
   }
+  if (parts.cluster && parts.workloads && !scenario.pinned.contains("cluster.sites") && scenario.workloads.empty()) {
+    MakeUpSites(scenario.cluster, stream("sites"));
+  }
+  const bool two_sites = scenario.cluster.sites == 2;
   if (parts.settings) MakeUpSettings(scenario, stream("settings"));
-  if (parts.workloads) MakeUpWorkloads(scenario, stream("workloads"));
+  if (parts.workloads) (two_sites ? MakeUpReplicatedWorkload : MakeUpWorkloads)(scenario, stream("workloads"));
   if (parts.nudges) MakeUpNudges(scenario, stream("nudges"));
   if (parts.faults) MakeUpFaults(scenario, stream("faults"));
+  if (parts.faults && two_sites) MakeUpDistantFaults(scenario, stream("distant-faults"));
   faults::NameFaults(scenario.faults);
   scenario.pinned.clear();
   if (const std::optional<spec::Problem> problem = spec::FindProblem(scenario)) {

@@ -42,7 +42,9 @@ std::vector<Setting> Cluster::List() {
                                {"services", Choice{&services, {"all", "lock", "files", "lock-and-files"}}},
                                {"spares", Bounded{&spares, 0, kMaxSeats}},
                                {"tablet_servers", Bounded{&tablet_servers, 0, kMaxMachines}},
-                               {"hardware", Choice{&profile, sim::ProfileNames()}}};
+                               {"hardware", Choice{&profile, sim::ProfileNames()}},
+                               {"sites", Bounded{&sites, 1, 2}},
+                               {"site_latency", Bounded{&site_latency, 1ms, 1s}}};
   for (Setting& key : hardware.List()) keys.push_back(std::move(key));
   return keys;
 }

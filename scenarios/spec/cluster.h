@@ -58,6 +58,9 @@ struct Cluster {
   int64_t spares = 3;
   // How many of the machines run a tablet server; zero for all.
   int64_t tablet_servers = 0;
+  // With 2, a second cluster like this one stands at the end of a link that takes `site_latency` each way.
+  int64_t sites = 1;
+  Duration site_latency = 40ms;
 
   // The keys that are not lists.
   std::vector<Setting> List();

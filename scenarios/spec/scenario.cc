@@ -8,6 +8,7 @@
 #include "scenarios/spec/mystery.h"
 #include "scenarios/spec/needs.h"
 #include "scenarios/steps/verbs.h"
+#include "scenarios/workloads/replicated.h"
 
 namespace tabletop::spec {
 namespace {
@@ -47,6 +48,9 @@ std::optional<Problem> ReviewCluster(const Scenario& scenario) {
       return Blame("cluster.racks", "racks: each PDU needs a rack, and each rack a machine");
     }
   }
+  if (cluster.sites == 2 && !cluster.has_tables()) {
+    return Blame("cluster.sites", "two sites share only tables, which services = {:?} leaves out", cluster.services);
+  }
   if (cluster.machines() > kMaxMachines) {
     return Blame("cluster", "the cluster has {} machines; the limit is {}", cluster.machines(), kMaxMachines);
   }
@@ -79,6 +83,10 @@ std::optional<Problem> ReviewWorkloads(const Scenario& scenario) {
       const std::string_view message = MessageOf(status);
       return Blame(key(message.substr(0, message.find_first_of(": "))), "{}", message);
     }
+    if (workload->kind() == workloads::Replicated::kKind &&
+        static_cast<const workloads::Replicated*>(workload.get())->pair_at > scenario.duration) {
+      return Blame(key("pair_at"), "replication would start after the run ends; move it, or raise duration");
+    }
     clients += workload->options.clients;
     rows += workload->options.rows;
     if (clients > kMaxClients) {
@@ -102,8 +110,13 @@ std::optional<Problem> ReviewFaults(const Scenario& scenario) {
   const sim::Topology topology = scenario.cluster.topology();
   int64_t arrivals = 0;
   for (size_t i = 0; i < scenario.faults.size(); ++i) {
-    const faults::Fault& fault = scenario.faults[i];
+    faults::Fault fault = scenario.faults[i];
     const auto key = [i](std::string_view name) { return fmt::format("fault.{}.{}", i, name); };
+    const bool on_link = fault.target.Has(faults::Target::Form::kLink) || fault.peer.Has(faults::Target::Form::kLink);
+    if (on_link && (scenario.cluster.sites == 1 || fault.site != 0)) {
+      return Blame(key("target"), "a fault on the link needs `sites = 2` under [cluster], and no `site` of its own");
+    }
+    if (scenario.cluster.sites == 2) fault.site = 0;
     if (const auto objection = fault.Review(topology)) return Blame(key(objection->key), "{}", objection->reason);
     if (fault.at.least >= scenario.duration) {
       if (scenario.session) continue;

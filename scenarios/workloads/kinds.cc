@@ -30,6 +30,7 @@ std::vector<Kind>& Kinds() {
       {"cell-events", "the lock cell's notices, ephemeral files and access lists", NewCellEvents},
       {"record-append", "many clients append to shared files, and read them as they grow", NewRecordAppend},
       {"namespace", "files are made, renamed, copied, deleted and brought back", NewNamespace},
+      {"replicated", "changes of every sort to one table, at both of two sites", NewReplicated},
   };
   return kinds;
 }

@@ -22,6 +22,7 @@ std::unique_ptr<Workload> NewScript();
 std::unique_ptr<Workload> NewQueue();
 std::unique_ptr<Workload> NewAdministration();
 std::unique_ptr<Workload> NewWebtable();
+std::unique_ptr<Workload> NewReplicated();
 // From 'a' to 'f'.
 std::unique_ptr<Workload> NewYcsb(char letter);
 

@@ -38,6 +38,7 @@ class Cluster {
 
   sim::Simulator& simulator() { return simulator_; }
   rpc::ClusterId id() const { return config_.id; }
+  const roles::ClusterConfig& config() const { return config_; }
   User& user() { return users_.front(); }
   // Another client, with nothing cached.
   User& AddUser(std::string principal = "");

@@ -8,6 +8,8 @@ foreach(scenario lock-cell lock-failover lock-disks lock-replica-moves record-ap
                  full-disks)
   add_test(NAME sweep_${scenario} COMMAND tabletop sweep ${scenario} --seeds 1..3 --jobs 1)
 endforeach()
+add_test(NAME sweep_two-sites COMMAND tabletop run two-sites)
+add_test(NAME sweep_random_sites COMMAND tabletop sweep --set cluster.sites=2 --seeds 1..20 --jobs 1)
 add_test(NAME sweep_pdu-repair COMMAND tabletop run pdu-repair)
 # At a tenth of its size. tests/nodes/lock has the whole figure.
 add_test(NAME sweep_many-sessions

@@ -1,0 +1,67 @@
+#include "scenarios/checks/convergence.h"
+
+#include <gmock/gmock.h>
+
+#include "nodes/replication/events.h"
+#include "scenarios/workloads/replicated.h"
+
+namespace tabletop::checks {
+namespace {
+
+class ConvergenceTest : public testing::Test {
+ protected:
+  ConvergenceTest() {
+    check_.NotePaired(0);
+    check_.NotePaired(1);
+  }
+
+  static Cell Entry(const std::string& label, Timestamp stamp) { return {"journal", label, stamp, "."}; }
+
+  void Acknowledge(size_t site, const std::string& label, Timestamp stamp, Mutation mutation) {
+    const RowChange change{.row = "r", .mutations = {std::move(mutation), Append{"journal", label, "."}}};
+    check_.Observe(site, Event(workloads::ChangeBegan{"t", label, change}));
+    check_.Observe(site, Event(workloads::ChangeAcknowledged{"t", "r", label, {.cells = {Entry(label, stamp)}}}));
+  }
+
+  std::string Judge(std::vector<Cell> cells) const { return check_.Judge(0, {{"r", {"r", std::move(cells)}}}); }
+
+  Convergence check_{"t", {{.name = "journal"}, {.name = "f"}}};
+};
+
+TEST_F(ConvergenceTest, WantsEveryAcknowledgedWriteThatNoLaterOneReplaced) {
+  Acknowledge(1, "late", 20, SetCell{"f", "", 1, "late"});
+  Acknowledge(0, "early", 10, SetCell{"f", "", 1, "early"});
+  EXPECT_EQ(Judge({Entry("early", 10), Entry("late", 20), {"f", "", 1, "late"}}), "");
+  EXPECT_THAT(Judge({Entry("early", 10), Entry("late", 20), {"f", "", 1, "early"}}), testing::HasSubstr("wrote last"));
+  EXPECT_THAT(Judge({Entry("late", 20), {"f", "", 1, "late"}}), testing::HasSubstr("lacks journal:early"));
+}
+
+TEST_F(ConvergenceTest, ExcusesADeletedCellOnlyIfAForgottenDeleteHadNotMetIt) {
+  Acknowledge(1, "put", 10, SetCell{"f", "", 1, "value"});
+  Acknowledge(0, "delete", 20, DeleteFamily{"f"});
+  std::vector<Cell> cells = {Entry("put", 10), Entry("delete", 20), {"f", "", 1, "value"}};
+  EXPECT_THAT(Judge(cells), testing::HasSubstr("was deleted"));
+  check_.Observe(0, Event(replication::GaveUp{"t"}));
+  EXPECT_EQ(Judge(cells), "");
+
+  check_.Observe(0, Event(workloads::JournalRead{"t", "r", {{"put", 10}}}));
+  Acknowledge(0, "again", 30, DeleteFamily{"f"});
+  cells.push_back(Entry("again", 30));
+  EXPECT_THAT(Judge(cells), testing::HasSubstr("was deleted"));
+}
+
+TEST_F(ConvergenceTest, WantsAWriteToBeLaterThanAllThatItsSiteHadShown) {
+  Acknowledge(1, "first", 20, DeleteRow{});
+  check_.Observe(0, Event(workloads::JournalRead{"t", "r", {{"first", 20}}}));
+  Acknowledge(0, "second", 15, DeleteRow{});
+  EXPECT_THAT(Judge({Entry("first", 20)}), testing::HasSubstr("after its site had shown 20"));
+}
+
+TEST_F(ConvergenceTest, FindsACellThatOnlyOneSiteHas) {
+  const Convergence::Rows rows = {{"r", {"r", {Entry("put", 10)}}}};
+  EXPECT_EQ(check_.Compare(rows, rows), "");
+  EXPECT_THAT(check_.Compare({}, rows), testing::HasSubstr("only site 1"));
+}
+
+}  // namespace
+}  // namespace tabletop::checks
