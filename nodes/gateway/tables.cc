@@ -1,10 +1,13 @@
 #include "nodes/gateway/tables.h"
 
+#include <absl/strings/numbers.h>
+
 #include <algorithm>
 
 #include "nodes/gateway/families.h"
 #include "nodes/gateway/row_keys.h"
 #include "nodes/gateway/statuses.h"
+#include "nodes/replication/progress.h"
 
 namespace tabletop::gateway {
 namespace {
@@ -66,11 +69,10 @@ Task<absl::StatusOr<Table>> ViewAfterChange(const Context& context, const std::s
   co_return absl::UnknownError(fmt::format("the change was made, but then: {}", MessageOf(table.status())));
 }
 
-// One cluster is always consistent, so a token need only name its table.
-Task<absl::StatusOr<std::string>> ConsistencyToken(const Context& context, const std::string& name) {
-  CO_ASSIGN_OR_RETURN(const std::string stored, StoredName(name));
-  CO_ASSIGN_OR_RETURN(const client::TableInfo info, co_await context.Describe(stored));
-  co_return fmt::format("{}@{}", stored, info.id.value);
+// A token is this, and for a replicated table a replication::Mark. So it is good for one table, under one pairing.
+std::string TokenPrefix(const std::string& stored, const client::TableInfo& info) {
+  if (!info.peer) return fmt::format("{}@{}", stored, info.id.value);
+  return fmt::format("{}@{}/{}/", stored, info.id.value, info.peer->site);
 }
 
 }  // namespace
@@ -179,16 +181,33 @@ Task<absl::StatusOr<Nothing>> DropRowRange(const Context& context, admin::DropRo
 Task<absl::StatusOr<admin::GenerateConsistencyTokenResponse>> GenerateConsistencyToken(
     const Context& context, admin::GenerateConsistencyTokenRequest& request) {
   admin::GenerateConsistencyTokenResponse response;
-  CO_ASSIGN_OR_RETURN(*response.mutable_consistency_token(), co_await ConsistencyToken(context, request.name()));
+  CO_ASSIGN_OR_RETURN(const std::string stored, StoredName(request.name()));
+  CO_ASSIGN_OR_RETURN(const client::TableInfo info, co_await context.Describe(stored));
+  response.set_consistency_token(TokenPrefix(stored, info));
+  if (!info.peer) co_return response;
+  CO_ASSIGN_OR_RETURN(const uint64_t mark,
+                      co_await replication::Mark(context.client, stored, info.peer->link, context.call.Deadline()));
+  response.mutable_consistency_token()->append(std::to_string(mark));
   co_return response;
 }
 
 Task<absl::StatusOr<admin::CheckConsistencyResponse>> CheckConsistency(const Context& context,
                                                                        admin::CheckConsistencyRequest& request) {
-  CO_ASSIGN_OR_RETURN(const std::string token, co_await ConsistencyToken(context, request.name()));
-  if (request.consistency_token() != token) co_return Invalid("the token is not this table's; generate another");
+  CO_ASSIGN_OR_RETURN(const std::string stored, StoredName(request.name()));
+  CO_ASSIGN_OR_RETURN(const client::TableInfo info, co_await context.Describe(stored));
+  const std::string& token = request.consistency_token();
+  const std::string prefix = TokenPrefix(stored, info);
+  uint64_t mark = 0;
+  if (!token.starts_with(prefix) ||
+      (info.peer ? !absl::SimpleAtoi(token.substr(prefix.size()), &mark) : token != prefix)) {
+    co_return Invalid("the token is not this table's, or replication has since started or stopped; generate another");
+  }
   admin::CheckConsistencyResponse response;
   response.set_consistent(true);
+  if (!info.peer) co_return response;
+  CO_ASSIGN_OR_RETURN(const replication::Progress progress,
+                      co_await replication::Measure(context.client, stored, info.peer->link, context.call.Deadline()));
+  response.set_consistent(progress.Passed(mark));
   co_return response;
 }
 

@@ -1,6 +1,7 @@
 // What Env on Linux tells of itself.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,16 @@ struct Exited {
   static constexpr std::string_view kName = "host.exited";
   std::string reason;
   TT_FIELDS(reason);
+};
+
+// From the program: sets one series of its metrics.
+struct GaugeRead {
+  static constexpr std::string_view kName = "host.gauge-read";
+  std::string gauge;
+  std::string help;
+  std::map<std::string, std::string> labels;
+  double value = 0;
+  TT_FIELDS(gauge, help, labels, value);
 };
 
 // One end would not have the other, for its certificate or its cluster's id.

@@ -28,6 +28,7 @@ constexpr std::string_view kRoutine[] = {
     "paxos.voter-stored",        "probe",
     "tablet.compaction-started", "tablet.flush-started",
     "tablet.horizon-advanced",   "tablet.load-reported",
+    "host.gauge-read",           "replication.lag",
 };
 
 // Something went wrong, and the cluster is expected to mend it or do without.
@@ -36,6 +37,7 @@ constexpr std::string_view kWarnings[] = {
     "gateway.requests-refused", "host.certificates-unusable",  "host.message-dropped", "host.peer-cut-off",
     "host.peer-refused",        "host.peer-unreachable",       "lock.jeopardy-began",  "lock.session-abandoned",
     "master.server-lost",       "paxos.leader-stepped-down",   "paxos.voter-retired",  "supervisor.member-ended",
+    "replication.gave-up",      "replication.stalled",
 };
 
 // Somebody should look.

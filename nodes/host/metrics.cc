@@ -8,6 +8,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "engine/rpc/method_names.h"
+#include "nodes/host/events.h"
 #include "nodes/host/log_level.h"
 #include "nodes/host/usage.h"
 
@@ -74,6 +75,14 @@ class PrometheusMetrics final : public Metrics {
     Counter*& counter = event_counters_[event.type_id()];
     if (counter == nullptr) counter = &EventCounter(event.name());
     counter->Increment();
+    if (const auto* read = event.As<GaugeRead>()) {
+      prometheus::BuildGauge()
+          .Name(read->gauge)
+          .Help(read->help)
+          .Register(registry_)
+          .Add(read->labels)
+          .Set(read->value);
+    }
   }
 
   void Note(Side side, uint32_t method, absl::StatusCode outcome, Duration took) override {

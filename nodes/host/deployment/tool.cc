@@ -48,15 +48,19 @@ Connection::Connection(Env& its_env, const Cluster& its_cluster)
       client(endpoint, config.ForClient()),
       files(endpoint, config.file_masters, {}, config.settings.files) {}
 
-absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,
-                         const std::string& directory, host::DiskAccess access) {
-  host::Options options{.port_shift = static_cast<int>(cluster.port_shift),
-                        .directory = directory,
-                        .disk_access = access,
-                        .cluster = cluster.id};
+absl::StatusOr<host::Options> ClientOptions(const Cluster& cluster) {
+  host::Options options{.listen = "", .port_shift = static_cast<int>(cluster.port_shift), .cluster = cluster.id};
   if (cluster.tls) {
     ASSIGN_OR_RETURN(options.tls, TlsFilesOfTool(cluster));
   }
+  return options;
+}
+
+absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,
+                         const std::string& directory, host::DiskAccess access) {
+  ASSIGN_OR_RETURN(host::Options options, ClientOptions(cluster));
+  options.directory = directory;
+  options.disk_access = access;
   std::string refusal;  // To the work, it looks like silence.
   options.on_event = [&](const Event& event) {
     if (const auto* refused = event.As<host::PeerRefused>()) refusal = refused->peer + ": " + refused->reason;

@@ -23,6 +23,8 @@ struct Connection {
   files::Client files;
 };
 
+// For a process that is a client of `cluster`, as below.
+absl::StatusOr<host::Options> ClientOptions(const Cluster& cluster);
 // As a client of `cluster`, which opens no port. With TLS it shows the operator's certificate, or else that of
 // ThisMachine. `directory`, if there is one, is the Env's disk.
 absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::Status>(Connection&)>& work,

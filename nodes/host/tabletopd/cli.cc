@@ -26,6 +26,7 @@ constexpr cli::CommandEntry kCommands[] = {
     {"snapshot", "List, take, restore or delete snapshots of tables", NewSnapshotCommand},
     {"backup", "Back tables up to a directory, or list or verify its backups", NewBackupCommand},
     {"restore", "Bring tables back from a backup", NewRestoreCommand},
+    {"replication", "Replicate tables with another cluster, or see how far they lag", NewReplicationCommand},
     {"recover", "Restart the lock cell or the file masters after most of their disks are lost", NewRecoverCommand},
 };
 

@@ -103,6 +103,7 @@ std::unique_ptr<cli::Command> NewAccessCommand();
 std::unique_ptr<cli::Command> NewSnapshotCommand();
 std::unique_ptr<cli::Command> NewBackupCommand();
 std::unique_ptr<cli::Command> NewRestoreCommand();
+std::unique_ptr<cli::Command> NewReplicationCommand();
 std::unique_ptr<cli::Command> NewRecoverCommand();
 
 }  // namespace tabletop::tabletopd

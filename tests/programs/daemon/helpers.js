@@ -87,3 +87,12 @@ export async function occupy(port = 0) {
   await once(server, "listening");
   return server;
 }
+
+/** The first of 128 ports that are free, and lie below those of `tabletopd up` and of outgoing connections. */
+export function freePorts() {
+  return eventually(async () => {
+    const first = 2048 + 128 * Math.floor(Math.random() * 60);
+    for (let port = first; port < first + 128; ++port) (await occupy(port)).close();
+    return first;
+  });
+}

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, scratchDirectory } from "../support/cluster.js";
 import { someRows, Tables } from "../support/tables.js";
-import { eventually, fail, fingerprint, healthy, occupy, succeed, UNAUTHENTICATED, walk } from "./helpers.js";
+import { eventually, fail, fingerprint, freePorts, healthy, succeed, UNAUTHENTICATED, walk } from "./helpers.js";
 
 const machine = (name, rest = "") => `\n[[machine]]\nname = "${name}"\n${rest}\n`;
 const three = (network) => ["a", "b", "c"].map((name, n) => machine(name, `address = "${network}.${n + 1}"`)).join("");
@@ -13,15 +13,6 @@ function fileWith(text) {
   const file = join(scratchDirectory(), "cluster.toml");
   writeFileSync(file, text);
   return file;
-}
-
-/** The first of 128 ports that are free, and lie below those of `tabletopd up` and of outgoing connections. */
-function freePorts() {
-  return eventually(async () => {
-    const first = 2048 + 128 * Math.floor(Math.random() * 60);
-    for (let port = first; port < first + 128; ++port) (await occupy(port)).close();
-    return first;
-  });
 }
 
 test("an error in the file names its line, its cause and its cure, and nothing is made", async () => {
