@@ -33,7 +33,8 @@ Task<absl::StatusOr<TableInfo>> ReadTable(lock::Client& cell, std::string_view n
 
 Task<absl::StatusOr<TableInfo>> ReadTableById(lock::Client& cell, TableId id, std::string_view name) {
   CO_ASSIGN_OR_RETURN(Entry<TableInfo> entry, co_await ReadEntry<TableInfo>(cell, name));
-  co_return entry.value&& entry.value->id == id ? *std::move(entry.value) : TableInfo::Dropped(id);
+  if (!entry.value || entry.value->id != id) co_return TableInfo::Dropped(id);
+  co_return *std::move(entry.value);
 }
 
 Schema IndexSchema() { return {{{.id = {1}, .name = std::string(kTabletFamily), .rule = Rule::MaxVersions(1)}}}; }

@@ -42,7 +42,11 @@ class Durability : public Judge {
     const bool derived = operation.IsDerived();
     if (operation.outcome == Outcome::kUnknown) {
       Written& row = rows_[operation.row];
-      derived ? void(row.open_ended = true) : row.unknown.push_back(TokenOf(operation.value));
+      if (derived) {
+        row.open_ended = true;
+      } else {
+        row.unknown.push_back(TokenOf(operation.value));
+      }
     } else if (ok && (operation.kind != Kind::kCompareAndSet || operation.matched)) {
       auto& latest = rows_[operation.row].latest;
       latest.erase(latest.begin(), std::ranges::lower_bound(latest, operation.start, {}, &Acknowledged::end));

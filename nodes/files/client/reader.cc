@@ -24,7 +24,11 @@ Task<absl::StatusOr<std::string>> Reader::Read(ByteCount offset, ByteCount lengt
     const Extent& extent = layout_.extents[index];
     const ByteCount wanted = std::min(std::min(end, extent.end()) - offset, kMaxPiece);
     CO_ASSIGN_OR_RETURN(std::string piece, co_await ReadExtent(index, offset - extent.start, wanted));
-    bytes.empty() ? bytes = std::move(piece) : bytes += piece;
+    if (bytes.empty()) {
+      bytes = std::move(piece);
+    } else {
+      bytes += piece;
+    }
     offset += wanted;
   }
   co_return bytes;

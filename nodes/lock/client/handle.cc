@@ -70,7 +70,8 @@ absl::Status Handle::CheckOpen() const {
 Task<absl::StatusOr<View>> Handle::Look() {
   CO_RETURN_IF_ERROR(CheckOpen());
   CO_ASSIGN_OR_RETURN(View view, co_await session_.Look(path_));
-  co_return view.node&& view.node->instance == instance_ ? std::move(view) : View{};
+  if (!view.node || view.node->instance != instance_) co_return View{};
+  co_return view;
 }
 
 Task<absl::StatusOr<uint64_t>> Handle::Make(Operation operation) {
