@@ -7,8 +7,6 @@
 namespace tabletop::paxos {
 namespace {
 
-// How late a reply may be before the leader is doubted.
-constexpr Duration kPatience = 300ms;
 // How long the likely leader has before every replica is asked.
 constexpr Duration kHeadStart = 50ms;
 // A replica is asked no more often than this, and its answer is awaited this much longer than it may hold it.
@@ -35,27 +33,29 @@ LeaderFinder::LeaderFinder(rpc::Endpoint& endpoint, std::vector<std::string> rep
   TT_CHECK(!book_.addresses().empty());
 }
 
-Task<absl::StatusOr<LeaderFinder::Leader>> LeaderFinder::Find(Time deadline) {
+Task<absl::Status> LeaderFinder::Find(Time deadline) {
   while (!trusted_) {
     SearchUntil(deadline);
     if (!co_await found_.Next(deadline)) co_return absl::UnavailableError("no leader was found in time");
   }
-  co_return leader_;
+  co_return absl::OkStatus();
 }
 
-Task<> LeaderFinder::AwaitSuccessor(Ballot ballot, Duration held, Time deadline) {
-  Duration patience = kPatience;
-  Time doubt_at = env_.Now() + held + patience;
-  while (leader_.ballot == ballot) {
-    if (co_await found_.Next(doubt_at)) continue;
+Task<absl::Status> LeaderFinder::KeepWaiting(rpc::UntypedCall& call, Ballot ballot, Time doubt_at, Time deadline) {
+  for (Duration patience = kPatience; !call.answered() && env_.Now() < deadline; co_await call.Or(found_, doubt_at)) {
+    if (leader_.ballot != ballot) {
+      Probe<"paxos.call-outlived-leader">(env_);
+      co_return absl::DeadlineExceededError("the leader changed during the call");
+    }
+    if (env_.Now() < doubt_at) continue;
     if (env_.Now() >= heard_ + kPatience) {
       trusted_ = false;
       SearchUntil(deadline);
     }
     patience = std::min(2 * patience, kLongestHold);
-    doubt_at = env_.Now() + patience;
+    doubt_at = std::min(env_.Now() + patience, deadline);
   }
-  Probe<"paxos.call-outlived-leader">(env_);
+  co_return absl::OkStatus();
 }
 
 void LeaderFinder::Learn(Ballot ballot, const absl::Status& outcome) {

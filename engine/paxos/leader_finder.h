@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -25,10 +26,14 @@ class LeaderFinder {
   template <typename Request>
   Task<absl::StatusOr<typename Request::Reply>> Call(Request request, Duration timeout, Duration held = 0s) {
     const Time deadline = env_.Now() + timeout;
-    CO_ASSIGN_OR_RETURN(const Leader leader, co_await Find(deadline));
-    absl::StatusOr<typename Request::Reply> reply = absl::DeadlineExceededError("the leader changed during the call");
-    co_await Race(env_, Send(leader.address, request, deadline, reply), AwaitSuccessor(leader.ballot, held, deadline));
-    Learn(leader.ballot, reply.status());
+    if (!trusted_) CO_RETURN_IF_ERROR(co_await Find(deadline));
+    const Ballot ballot = leader_.ballot;
+    const Time doubt_at = std::min(env_.Now() + held + kPatience, deadline);
+    auto call = endpoint_.Call(leader_.address, request, timeout);
+    if (!call.answered()) co_await call.Or(found_, doubt_at);
+    if (!call.answered()) CO_RETURN_IF_ERROR(co_await KeepWaiting(call, ballot, doubt_at, deadline));
+    absl::StatusOr<typename Request::Reply> reply = call.Result();
+    Learn(ballot, reply.status());
     co_return reply;
   }
 
@@ -42,13 +47,12 @@ class LeaderFinder {
     Ballot ballot;
   };
 
-  template <typename Request, typename Result>
-  Task<> Send(Address to, const Request& request, Time deadline, Result& reply) {
-    reply = co_await endpoint_.Call(to, request, deadline - env_.Now());
-  }
+  // How late a reply may be before the leader is doubted.
+  static constexpr Duration kPatience = 300ms;
 
-  Task<absl::StatusOr<Leader>> Find(Time deadline);
-  Task<> AwaitSuccessor(Ballot ballot, Duration held, Time deadline);
+  Task<absl::Status> Find(Time deadline);
+  // Until the answer or the deadline. DEADLINE_EXCEEDED if a new leader comes first.
+  Task<absl::Status> KeepWaiting(rpc::UntypedCall& call, Ballot ballot, Time doubt_at, Time deadline);
   void Learn(Ballot ballot, const absl::Status& outcome);
   Task<> UpdateRoster();
   void Trust(Leader leader);

@@ -12,6 +12,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -29,7 +30,15 @@ class UntypedCall {
   UntypedCall(const UntypedCall&) = delete;
   ~UntypedCall();
 
-  bool await_ready() const { return !reply_.empty(); }
+  bool answered() const { return !reply_.empty(); }
+  // For a caller with more to wait for: ends at the answer, at the signal's next notice or at `limit`, which takes the
+  // place of the call's own time-out. It must not have been answered yet.
+  Wait& Or(Signal& signal, Time limit) {
+    std::destroy_at(&answered_);
+    return *new (&answered_) Wait(signal.Next(limit));
+  }
+
+  bool await_ready() const { return answered(); }
   void await_suspend(std::coroutine_handle<> coroutine) { answered_.await_suspend(coroutine); }
 
  protected:
@@ -56,10 +65,12 @@ class [[nodiscard]] PendingCall : public UntypedCall {
  public:
   using UntypedCall::UntypedCall;
 
-  absl::StatusOr<Reply> await_resume() const {
+  // DEADLINE_EXCEEDED if it has not been answered.
+  absl::StatusOr<Reply> Result() const {
     RETURN_IF_ERROR(Outcome());
     return Decode<Reply>(BodyOf(reply_));
   }
+  absl::StatusOr<Reply> await_resume() const { return Result(); }
 };
 
 // A process's one door to the network, shared by all the clients and services in it, which it must outlive.
