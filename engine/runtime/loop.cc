@@ -1,5 +1,8 @@
 #include "engine/runtime/loop.h"
 
+#include <algorithm>
+#include <span>
+
 namespace tabletop {
 
 void Wait::await_suspend(std::coroutine_handle<> coroutine) {
@@ -49,11 +52,14 @@ void Loop::Settle(Timer timer, uint32_t hole) {
     timers_[hole] = with;
     with.wait->timer_ = hole;
   };
-  for (; hole > 0 && timer.Before(timers_[(hole - 1) / 2]); hole = (hole - 1) / 2) fill(timers_[(hole - 1) / 2]);
-  for (uint32_t child = 2 * hole + 1; child < timers_.size(); hole = child, child = 2 * hole + 1) {
-    if (child + 1 < timers_.size()) child += timers_[child + 1].Before(timers_[child]) ? 1 : 0;
-    if (!timers_[child].Before(timer)) break;
-    fill(timers_[child]);
+  const auto parent = [&] { return (hole - 1) / kArity; };
+  for (; hole > 0 && timer.Before(timers_[parent()]); hole = parent()) fill(timers_[parent()]);
+  for (size_t first = kArity * hole + 1; first < timers_.size(); first = kArity * hole + 1) {
+    const std::span children = std::span(timers_).subspan(first, std::min(kArity, timers_.size() - first));
+    const auto least = std::ranges::min_element(children, &Timer::Before);
+    if (!least->Before(timer)) break;
+    fill(*least);
+    hole = first + (least - children.begin());
   }
   fill(timer);
 }

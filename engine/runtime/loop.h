@@ -75,13 +75,16 @@ class Loop {
     bool Before(const Timer& other) const { return RankOf(deadline, order) < RankOf(other.deadline, other.order); }
   };
 
+  // Each move in the heap touches a coroutine that may long have left the CPU's cache, so it is shallow.
+  static constexpr size_t kArity = 4;
+
   void AddTimer(Wait& wait);
   void RemoveTimer(Wait& wait);
   void MakeReady(Wait& wait);
   void Settle(Timer timer, uint32_t hole);
 
   Link ready_;
-  std::vector<Timer> timers_;  // A binary heap.
+  std::vector<Timer> timers_;  // A heap.
   uint64_t timers_set_ = 0;
   bool halted_ = false;
 };
