@@ -14,12 +14,29 @@ namespace {
 
 using workloads::Replicated;
 using SiteChange = Convergence::Change;
+
+constexpr size_t kChangesShown = 30;
+
 // A family, a qualifier and a timestamp.
 using CellName = std::tuple<std::string, std::string, Timestamp>;
 
 std::string Spell(const CellName& name) {
   return fmt::format("{}:{} at {}", std::get<0>(name), std::get<1>(name), std::get<2>(name));
 }
+
+// Leaves out the journal's entry, which every change has.
+struct Brief {
+  std::string operator()(const SetCell& set) const {
+    return " set " + Spell({set.family, set.qualifier, set.timestamp});
+  }
+  std::string operator()(const DeleteCells& cells) const {
+    return fmt::format(" delete {}:{} in [{}, {})", cells.family, cells.qualifier, cells.range.start, cells.range.end);
+  }
+  std::string operator()(const DeleteFamily& family) const { return " delete " + family.family; }
+  std::string operator()(const DeleteRow&) const { return " delete the row;"; }
+  std::string operator()(const Append&) const { return ""; }
+  std::string operator()(const auto& add) const { return fmt::format(" add to {}:{}", add.family, add.qualifier); }
+};
 
 std::map<CellName, std::string> CellsOf(const Row& row) {
   std::map<CellName, std::string> cells;
@@ -70,12 +87,17 @@ class RowModel {
   }
 
   std::string Judge(const std::map<CellName, std::string>& found, const std::vector<Family>& families) const {
+    const auto versions_of = [&](const CellName& name) {
+      return std::ranges::find(families, std::get<0>(name), &Family::name)->rule.versions;
+    };
     for (const auto& [name, value] : found) {
       const auto writes = cells_.find(name);
       if (writes == cells_.end()) return fmt::format("has {}, which was deleted or never written", Spell(name));
       const auto fits = [&](const Write& write) { return write.value.value_or(value) == value; };
       const Write& last = writes->second.back();
-      if (last.deleted ? std::ranges::none_of(writes->second, fits) : !fits(last)) {
+      // A site that waits for no peer drops a version for good once it is pushed out, which may leave the other's.
+      const bool may_be_gone = last.deleted || (!exact_ && versions_of(name) != 0);
+      if (may_be_gone ? std::ranges::none_of(writes->second, fits) : !fits(last)) {
         return fmt::format("has {} in {}, where {} wrote last", Quote(value.substr(0, 40)), Spell(name),
                            last.by->label);
       }
@@ -83,7 +105,7 @@ class RowModel {
     std::map<std::pair<std::string, std::string>, uint32_t> newer;
     for (const auto& [name, writes] : std::views::reverse(cells_)) {
       const auto& [family, qualifier, timestamp] = name;
-      const uint32_t versions = std::ranges::find(families, family, &Family::name)->rule.versions;
+      const uint32_t versions = versions_of(name);
       // What a rule pushes out depends on what each site had when it deleted a version, or gave up a tombstone.
       if (writes.back().deleted || (versions != 0 && (!exact_ || family == Replicated::kThinned))) continue;
       const bool kept = versions == 0 || newer[{family, qualifier}]++ < versions;
@@ -171,7 +193,14 @@ std::string Convergence::JudgeRow(const Story& story, const Row& row) const {
   }
   RowModel model(gave_up_);
   for (const auto& [place, change] : order) model.Apply(*change, place.first);
-  return model.Judge(CellsOf(row), families_);
+  std::string flaw = model.Judge(CellsOf(row), families_);
+  if (flaw.empty()) return flaw;
+  flaw += gave_up_ ? ". A tablet had given up on its peer. The row's last changes:" : ". The row's last changes:";
+  for (const auto& [place, change] : std::views::drop(order, order.size() - std::min(order.size(), kChangesShown))) {
+    flaw += fmt::format("\n{} at site {}, {}:", place.first, change->site, change->label);
+    for (const Mutation& mutation : change->mutations) flaw += std::visit(Brief(), mutation);
+  }
+  return flaw;
 }
 
 std::string Convergence::Judge(size_t site, const Rows& rows) const {

@@ -25,7 +25,7 @@ class ConvergenceTest : public testing::Test {
 
   std::string Judge(std::vector<Cell> cells) const { return check_.Judge(0, {{"r", {"r", std::move(cells)}}}); }
 
-  Convergence check_{"t", {{.name = "journal"}, {.name = "f"}}};
+  Convergence check_{"t", {{.name = "journal"}, {.name = "f"}, {.name = "one", .rule = Rule::MaxVersions(1)}}};
 };
 
 TEST_F(ConvergenceTest, WantsEveryAcknowledgedWriteThatNoLaterOneReplaced) {
@@ -48,6 +48,17 @@ TEST_F(ConvergenceTest, ExcusesADeletedCellOnlyIfAForgottenDeleteHadNotMetIt) {
   Acknowledge(0, "again", 30, DeleteFamily{"f"});
   cells.push_back(Entry("again", 30));
   EXPECT_THAT(Judge(cells), testing::HasSubstr("was deleted"));
+}
+
+TEST_F(ConvergenceTest, ExcusesAVersionThatItsSitePushedOutOnlyOnceATabletHasGivenUp) {
+  Acknowledge(1, "newer", 10, SetCell{"one", "", 5, "newer"});
+  Acknowledge(0, "delete", 20, DeleteRow{});
+  Acknowledge(0, "kept", 30, SetCell{"one", "", 2, "kept"});
+  Acknowledge(1, "pushed", 40, SetCell{"one", "", 2, "pushed"});
+  const std::vector<Cell> cells = {Entry("delete", 20), Entry("kept", 30), Entry("pushed", 40), {"one", "", 2, "kept"}};
+  EXPECT_THAT(Judge(cells), testing::HasSubstr("pushed wrote last"));
+  check_.Observe(1, Event(replication::GaveUp{"t"}));
+  EXPECT_EQ(Judge(cells), "");
 }
 
 TEST_F(ConvergenceTest, WantsAWriteToBeLaterThanAllThatItsSiteHadShown) {
