@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/runtime/seam.h"
 #include "nodes/files/client/events.h"
+#include "nodes/files/client/rest.h"
 
 namespace tabletop::files {
 namespace {
@@ -76,6 +78,12 @@ std::vector<Server> Fleet::Sample(size_t draws, const std::function<bool(const M
     if (wanted(member) && !Includes(servers, member.server.address)) servers.push_back(member.server);
   }
   return servers;
+}
+
+Duration Fleet::longest_rest() const {
+  constexpr size_t kRestingFleet = 192;  // The smallest whose rests are long enough for a hello to cut them short.
+  const size_t least = Nudged<"files.rest-in-small-fleet">() ? kRestingFleet : 0;
+  return LongestRest(std::max(size(), least), settings_.heartbeat);
 }
 
 double Fleet::UseOf(Address address, double extra) const {

@@ -7,7 +7,6 @@
 
 #include "engine/rpc/endpoint.h"
 #include "engine/runtime/scope.h"
-#include "nodes/files/client/rest.h"
 #include "nodes/files/master/holdings.h"
 #include "nodes/files/master/placement.h"
 
@@ -60,7 +59,7 @@ class Fleet {
   // The latest time at which one that is dead by now fell silent.
   Time last_loss() const { return last_loss_; }
 
-  Duration longest_rest() const { return LongestRest(watches_.size(), settings_.heartbeat); }
+  Duration longest_rest() const;
 
   // The share of its room that a member's replicas would fill, with `extra` bytes more. What others keep on the same
   // file system is left out, so that chunkservers which share one still compare by what each holds.

@@ -1,6 +1,7 @@
 // A fleet that is large enough for its quiet chunkservers to rest between polls.
 #include "nodes/files/client/rest.h"
 
+#include "faults/switchboard/switchboard.h"
 #include "nodes/files/chunkserver/replica_format.h"
 #include "nodes/files/client/chunk_messages.h"
 #include "nodes/files/client/events.h"
@@ -72,6 +73,17 @@ TEST_F(RestingFleet, NewChunksAreSpreadAndRemovedOnesGoWithinAHeartbeat) {
   bed.simulator().RunFor(2 * settings.heartbeat);
   EXPECT_OK(bed.Run(bed.client().Remove({"file-0", "file-1"})));
   EXPECT_TRUE(bed.Heals(3, 2 * settings.heartbeat));
+}
+
+TEST(SmallFleet, RestsWhenNudged) {
+  const faults::Switchboard switchboard(1, "", {{"files.rest-in-small-fleet", 1}});
+  const Settings settings;
+  int polls = 0;
+  Testbed bed(settings, {3, 1, 2});
+  bed.simulator().RunFor(1min);
+  bed.simulator().network().filters().Add([&](sim::Transit& transit) { polls += Asks<Poll>(transit); });
+  bed.simulator().RunFor(60 * settings.heartbeat);
+  EXPECT_NEAR(polls, 6 * 60 / 3, 40);
 }
 
 }  // namespace
