@@ -146,6 +146,7 @@ Task<absl::Status> Administrator::Obey(const Request& request, const order::Rest
 Task<absl::Status> Administrator::Obey(const Request& request, const order::Import& order) {
   CO_RETURN_IF_ERROR(ValidateName("snapshot", order.snapshot));
   CO_RETURN_IF_ERROR(Validate(order.contents.table.schema));
+  CO_RETURN_IF_ERROR(ValidateAdministrators(order.contents.table.administrators));
   if (!order.contents.settled()) co_return absl::InvalidArgumentError("the snapshot to import names no manifest");
   co_return co_await Commit<SnapshotInfo>(request.ticket, order.snapshot, Turn::kWait, [&](auto& snapshot) {
     if (snapshot) return NameIsTaken("snapshot", order.snapshot);

@@ -90,11 +90,8 @@ absl::Status Apply(const client::SetAccess& set, TableInfo& table) {
 }
 
 absl::Status Apply(const client::SetAdministrators& set, TableInfo& table) {
-  if (set.administrators == client::AccessList::Only({})) {
-    return absl::InvalidArgumentError("with no administrator, nobody could alter or drop the table; name at least one");
-  }
   table.administrators = set.administrators;
-  return Validate(table.administrators);
+  return ValidateAdministrators(table.administrators);
 }
 
 absl::Status Apply(const client::SetProtection& set, TableInfo& table) {
@@ -167,6 +164,13 @@ absl::Status CheckUnprotected(const TableInfo& table) {
   if (table.peer) return absl::FailedPreconditionError("the table is replicated, and a drop is not; stop that first");
   if (!table.deletion_protected) return absl::OkStatus();
   return absl::FailedPreconditionError("the table is protected against deletion; turn that off first");
+}
+
+absl::Status ValidateAdministrators(const client::AccessList& administrators) {
+  if (administrators == client::AccessList::Only({})) {
+    return absl::InvalidArgumentError("with no administrator, nobody could alter or drop the table; name at least one");
+  }
+  return Validate(administrators);
 }
 
 absl::Status CheckAdministrator(const TableInfo& table, std::string_view principal, std::string_view name) {

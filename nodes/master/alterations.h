@@ -15,6 +15,8 @@ absl::StatusOr<client::TableInfo> PlanTable(TableId id, const client::TableSpec&
 absl::StatusOr<client::TableInfo> AlterTable(client::TableInfo table,
                                              const std::vector<client::Alteration>& alterations);
 
+// INVALID_ARGUMENT unless it is a sound list that admits somebody.
+absl::Status ValidateAdministrators(const client::AccessList& administrators);
 // PERMISSION_DENIED unless `principal` is among the table's administrators. `name` is its own, or its snapshot's.
 absl::Status CheckAdministrator(const client::TableInfo& table, std::string_view principal, std::string_view name);
 absl::Status CheckUnprotected(const client::TableInfo& table);

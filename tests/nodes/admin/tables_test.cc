@@ -135,6 +135,16 @@ TEST(Admin, BadRequestsAreRefusedWithTheirCause) {
   EXPECT_CODE(kAlreadyExists, office.Do(&Admin::Restore, "s", "t"));
 }
 
+TEST(Admin, RefusesToImportASnapshotThatNobodyAdministers) {
+  Office office;
+  ASSERT_OK(office.Make("t"));
+  client::SnapshotInfo contents{
+      .table_name = "t", .table = office.Do(&Admin::DescribeTable, "t").value(), .manifest = "/imports/s"};
+  contents.table.administrators = AccessList::Only({});
+  EXPECT_THAT(Why(office.Do(&Admin::Import, "s", contents)), HasSubstr("name at least one"));
+  EXPECT_CODE(kNotFound, office.Do(&Admin::DeleteSnapshot, "s"));
+}
+
 TEST(Admin, AlterationWaitsOutAServerThatCannotConfirmIt) {
   Office office;
   const EventLog<client::TabletServing> served(office.simulator());
