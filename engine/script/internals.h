@@ -25,6 +25,7 @@ enum class Operation : uint8_t {
   kConcatenate = 53,
   kEqual = 57,
   kLessOrEqual = 59,
+  kEqualConstant = 60,
   kPrepareLoop = 74,
 };
 

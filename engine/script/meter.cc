@@ -1,6 +1,9 @@
 #include "engine/script/meter.h"
 
+#include <utility>
+
 #include "engine/script/internals.h"
+#include "engine/script/script.h"
 
 namespace tabletop::script {
 namespace {
@@ -20,6 +23,8 @@ int64_t BytesRead(lua_State* lua, Instruction instruction) {
   if (among(kFirstWithConstant, kLastWithConstant) || operation == kNegate) return BytesAt(lua, b);
   if (among(kFirstWithRegister, kLastWithRegister)) return BytesAt(lua, b) + BytesAt(lua, c);
   if (among(kEqual, kLessOrEqual)) return std::min(BytesAt(lua, a), BytesAt(lua, b));
+  // Only strings of one length are compared, and no constant is longer than the source.
+  if (operation == kEqualConstant) return std::cmp_greater(BytesAt(lua, a), kMaxSourceSize) ? 0 : BytesAt(lua, a);
   if (operation == kPrepareLoop) return BytesAt(lua, a) + BytesAt(lua, a + 1) + BytesAt(lua, a + 2);
   if (operation == kConcatenate) return b * 2 * Meter::kBytesPerInstruction;  // Its operands may be numbers to format.
   return 0;

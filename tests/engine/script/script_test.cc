@@ -118,6 +118,7 @@ TEST(ScriptLimits, StopWorkWhereverItHides) {
            large + "for i = 1, 9999 do t[i] = i % 2 == 0 and a or b end table.sort(t)",
            large + "while a == b do end",
            large + "while a <= b do end",
+           "local a = ('x'):rep(3e4) for i = 1, 1e4 do _ = a == '" + std::string(30'000, 'x') + "' end",
            large + "t[a] = true while t[b] do end",
            large + "while true do local _ = a + 1 end",
            large + "while true do local _ = -a end",
