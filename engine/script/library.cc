@@ -227,7 +227,11 @@ void PushMembers(lua_State* lua, lua_CFunction open, std::span<const Member> mem
   const int original = lua_gettop(lua);
   lua_createtable(lua, 0, static_cast<int>(members.size()));
   for (const Member& member : members) {
-    member.own != nullptr ? lua_pushcfunction(lua, member.own) : void(lua_getfield(lua, original, member.name));
+    if (member.own != nullptr) {
+      lua_pushcfunction(lua, member.own);
+    } else {
+      lua_getfield(lua, original, member.name);
+    }
     if (lua_isfunction(lua, -1)) {
       lua_pushlightuserdata(lua, const_cast<Member*>(&member));
       lua_insert(lua, -2);

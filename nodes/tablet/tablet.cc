@@ -127,9 +127,17 @@ Task<absl::StatusOr<client::MutateRequest::Reply>> Tablet::Mutate(const client::
 
   // A change that depends on those before it keeps later ones out of its row, and waits for the earlier ones to land.
   const bool blind = change.token.empty() && !storage::NeedsRead(change);
-  blind ? blind_writes_.Add(request) : void(locked_rows_.insert(change.row));
+  if (blind) {
+    blind_writes_.Add(request);
+  } else {
+    locked_rows_.insert(change.row);
+  }
   const absl::Cleanup unlock = [&] {
-    blind ? blind_writes_.Remove(request) : void(locked_rows_.erase(change.row));
+    if (blind) {
+      blind_writes_.Remove(request);
+    } else {
+      locked_rows_.erase(change.row);
+    }
     unlocked_.NotifyAll();
   };
   while (!blind && blind_writes_.Touch(change.row)) {

@@ -17,7 +17,11 @@ Replica::Replica(Shelf& shelf, ChunkId chunk, Origin origin)
       scanned_(!unread_),
       writable_(origin == Origin::kWriter),
       turn_(shelf.env, 1) {
-  unread_ ? void(shelf_.unknown.insert(chunk_)) : SetContents(index_.contents());
+  if (unread_) {
+    shelf_.unknown.insert(chunk_);
+  } else {
+    SetContents(index_.contents());
+  }
 }
 
 void Replica::SetContents(std::optional<Contents> contents) {
