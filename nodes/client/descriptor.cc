@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "engine/runtime/check.h"
-#include "engine/runtime/codec.h"
 #include "engine/runtime/describe.h"
+#include "nodes/client/entry.h"
 
 namespace tabletop::client {
 namespace {
@@ -72,15 +72,10 @@ std::string Descriptor::Name() const {
                      Quote(table_name));
 }
 
-std::string EncodeDescriptor(const Descriptor& tablet) {
-  std::string bytes(1, kDescriptorFormat);
-  EncodeTo(bytes, tablet);
-  return bytes;
-}
+std::string EncodeDescriptor(const Descriptor& tablet) { return EncodeRecord(tablet, kDescriptorFormat); }
 
 absl::StatusOr<Descriptor> DecodeDescriptor(std::string_view bytes) {
-  if (!bytes.starts_with(kDescriptorFormat)) return absl::DataLossError("a tablet's descriptor has an unknown format");
-  return Decode<Descriptor>(bytes.substr(1));
+  return DecodeRecord<Descriptor>(bytes, kDescriptorFormat, "a tablet's descriptor");
 }
 
 absl::StatusOr<Descriptor> DecodeDescriptor(const Row& row) {

@@ -7,6 +7,7 @@
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 #include "engine/storage/log_record.h"
+#include "nodes/client/entry.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
 
@@ -33,7 +34,7 @@ absl::Status CommitLog::CheckRoom() const {
 }
 
 Task<> CommitLog::Commit(const LogRecord& record, absl::FunctionRef<void()> apply) {
-  payload_.assign(1, kLogRecordFormat);
+  payload_.assign(1, kLogRecordFormat);  // As EncodeRecord, but with no allocation for each write.
   EncodeTo(payload_, record);
   storage::AppendRecord(next_batch_, payload_);
   Waiter waiter{{}, apply, {env_, nullptr, kNever}};
@@ -122,8 +123,7 @@ Task<absl::StatusOr<std::vector<files::FileInfo>>> ListSegments(files::Client& f
 }
 
 absl::StatusOr<LogRecord> DecodeLogRecord(std::string_view payload) {
-  if (!payload.starts_with(kLogRecordFormat)) return absl::DataLossError("a log record has an unknown format");
-  ASSIGN_OR_RETURN(LogRecord record, Decode<LogRecord>(payload.substr(1)));
+  ASSIGN_OR_RETURN(LogRecord record, client::DecodeRecord<LogRecord>(payload, kLogRecordFormat, "a log record"));
   RETURN_IF_ERROR(storage::Validate(record.edit));
   if (record.arrival) {
     for (const storage::RowEdit& edit : record.arrival->edits) RETURN_IF_ERROR(storage::Validate(edit));
