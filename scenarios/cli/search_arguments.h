@@ -4,17 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "engine/runtime/setting.h"
+#include "engine/console/option.h"
 #include "scenarios/cli/command.h"
 #include "scenarios/search/lab.h"
 #include "scenarios/search/seeds.h"
 
 namespace tabletop::cli {
 
-// `status`, as an error in the value of `option`.
-absl::Status AboutOption(std::string_view option, const absl::Status& status);
-// Sets the variable of `option`, such as {"--for", Bounded{&limit, 1ms, kForever}}, if its text was given.
-absl::Status ReadOption(const Setting& option, const std::optional<std::string>& text);
 // Those of --seeds, or else `usual`.
 absl::StatusOr<search::Seeds> ReadSeeds(const std::optional<std::string>& text, const search::Seeds& usual);
 

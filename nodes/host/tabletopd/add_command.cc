@@ -66,8 +66,8 @@ class AddCommand : public ClusterCommand {
     if (!port_ && cluster.on_loopback()) {
       ASSIGN_OR_RETURN(machine_.port, deployment::FindFreePorts(deployment::kPortsPerMachine, cluster));
     }
-    RETURN_IF_ERROR(ReadArgument(port_, {"--port", Bounded{&machine_.port, 1, UINT16_MAX}}));
-    RETURN_IF_ERROR(ReadArgument(gateway_port_, {"--gateway-port", Bounded{&machine_.gateway_port, 1, UINT16_MAX}}));
+    RETURN_IF_ERROR(ReadOption({"--port", Bounded{&machine_.port, 1, UINT16_MAX}}, port_));
+    RETURN_IF_ERROR(ReadOption({"--gateway-port", Bounded{&machine_.gateway_port, 1, UINT16_MAX}}, gateway_port_));
 
     if (is_local() && !gateway_port_) machine_.jobs.erase(Job::kGateway);
     if (!roles_.empty()) machine_.jobs.clear();

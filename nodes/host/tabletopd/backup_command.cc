@@ -24,7 +24,7 @@ class ShelfCommand : public ClusterCommand {
  protected:
   absl::Status ReadShared() {
     if (directory_.empty()) return absl::InvalidArgumentError("the directory's name is empty");
-    return ReadArgument(number_text_, {"--number", Bounded{&number_, 1, INT64_MAX}});
+    return ReadOption({"--number", Bounded{&number_, 1, INT64_MAX}}, number_text_);
   }
 
   std::string directory_;
@@ -45,7 +45,7 @@ class BackupCommand : public ShelfCommand {
 
   absl::Status Run(const Console& console) override {
     RETURN_IF_ERROR(ReadShared());
-    RETURN_IF_ERROR(ReadArgument(keep_text_, {"--keep", Bounded{&keep_, 1, INT64_MAX}}));
+    RETURN_IF_ERROR(ReadOption({"--keep", Bounded{&keep_, 1, INT64_MAX}}, keep_text_));
     if ((list_ && verify_) || ((list_ || verify_) && (keep_text_ || !tables_.empty())) || (number_text_ && !verify_)) {
       return absl::InvalidArgumentError("those options do not go together; see tabletopd backup --help");
     }

@@ -27,7 +27,7 @@ class CertificateCommand : public ClusterCommand {
 
   absl::Status Run(const Console& console) override {
     RETURN_IF_ERROR(CheckAction(action_, {"list", "issue", "renew", "revoke"}));
-    RETURN_IF_ERROR(ReadArgument(lifetime_text_, {"--lifetime", Bounded{&lifetime_, 1s, 3650 * 24h}}));
+    RETURN_IF_ERROR(ReadOption({"--lifetime", Bounded{&lifetime_, 1s, 3650 * 24h}}, lifetime_text_));
     ASSIGN_OR_RETURN(const Cluster cluster, Load());
     ASSIGN_OR_RETURN(const security::Authority authority, OpenAuthority(cluster));
     if (action_ == "list") {

@@ -96,14 +96,9 @@ client::Config AsAdministratorOf(const client::TableInfo& table, const Connectio
   return config;
 }
 
-absl::Status ReadArgument(const std::optional<std::string>& text, const Setting& setting) {
-  absl::Status status = text ? setting.Parse(*text) : absl::OkStatus();
-  return status.ok() ? status : absl::InvalidArgumentError(fmt::format("{}: {}", setting.name, MessageOf(status)));
-}
-
 absl::Status CheckAction(const std::string& action, const std::vector<std::string_view>& known) {
   std::string chosen;
-  return ReadArgument(action, {"ACTION", Choice{&chosen, known}});
+  return ReadOption({"ACTION", Choice{&chosen, known}}, action);
 }
 
 }  // namespace tabletop::tabletopd

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/console/command.h"
+#include "engine/console/option.h"
 #include "nodes/host/deployment/cluster.h"
 #include "nodes/host/deployment/tool.h"
 
@@ -15,6 +16,7 @@ namespace tabletop::tabletopd {
 
 using cli::Argument;
 using cli::Console;
+using cli::ReadOption;
 using deployment::Cluster;
 using deployment::Connection;
 using deployment::Job;
@@ -80,8 +82,6 @@ Task<absl::StatusOr<client::TableInfo>> DescribeTable(Connection& connection, st
 // For a client that may administer `table`. Whoever can call the servers directly may speak for any principal.
 client::Config AsAdministratorOf(const client::TableInfo& table, const Connection& connection);
 
-// Sets `setting` from an argument, if that was given. The error starts with the setting's name.
-absl::Status ReadArgument(const std::optional<std::string>& text, const Setting& setting);
 // INVALID_ARGUMENT unless `action` is one of `known`.
 absl::Status CheckAction(const std::string& action, const std::vector<std::string_view>& known);
 

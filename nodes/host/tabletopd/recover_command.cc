@@ -42,7 +42,7 @@ class RecoverCommand : public ClusterCommand {
 
   absl::Status Run(const Console& console) override {
     std::string chosen;
-    RETURN_IF_ERROR(ReadArgument(group_name_, {"GROUP", Choice{&chosen, {"lock", "file-master"}}}));
+    RETURN_IF_ERROR(ReadOption({"GROUP", Choice{&chosen, {"lock", "file-master"}}}, group_name_));
     group_ = chosen == NameOf(Job::kLock) ? Job::kLock : Job::kFileMaster;
     ASSIGN_OR_RETURN(const Cluster cluster, Load());
     RETURN_IF_ERROR(CheckDataDirectory(cluster));

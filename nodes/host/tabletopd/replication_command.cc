@@ -55,7 +55,7 @@ class ReplicationCommand : public ClusterCommand {
 
   absl::Status Run(const Console& console) override {
     RETURN_IF_ERROR(CheckAction(action_, {"start", "stop", "run", "status"}));
-    RETURN_IF_ERROR(ReadArgument(retention_text_, {"--retention", Bounded{&retention_, 1s, 3650 * 24h}}));
+    RETURN_IF_ERROR(ReadOption({"--retention", Bounded{&retention_, 1s, 3650 * 24h}}, retention_text_));
     const bool needs_table = action_ == "start" || action_ == "stop";
     if (table_.has_value() != needs_table) {
       return absl::InvalidArgumentError("write: tabletopd replication " + action_ + (needs_table ? " TABLE" : ""));

@@ -35,13 +35,13 @@ class ScriptCommand : public ClusterCommand {
                               .range = between.Intersect(KeyRange::OfPrefix(prefix_.value_or(""))),
                               .options = {.families = families_}};
     int64_t versions = 0;
-    RETURN_IF_ERROR(ReadArgument(versions_, {"--versions", Bounded{&versions, 1, INT32_MAX}}));
+    RETURN_IF_ERROR(ReadOption({"--versions", Bounded{&versions, 1, INT32_MAX}}, versions_));
     query.options.max_versions = versions;
 
     script::Script& script = query.script;
     RETURN_IF_ERROR(
-        ReadArgument(instructions_, {"--instructions", Bounded{&script.instructions, 1, script::kMaxInstructions}}));
-    RETURN_IF_ERROR(ReadArgument(memory_, {"--memory", Bounded{&script.memory, kKiB, script::kMaxMemory}}));
+        ReadOption({"--instructions", Bounded{&script.instructions, 1, script::kMaxInstructions}}, instructions_));
+    RETURN_IF_ERROR(ReadOption({"--memory", Bounded{&script.memory, kKiB, script::kMaxMemory}}, memory_));
     ASSIGN_OR_RETURN(script.source, script::ReadSource(path_));
     const absl::Status compiled = Validate(script);
     if (!compiled.ok()) return absl::InvalidArgumentError(fmt::format("{}: {}", path_, MessageOf(compiled)));

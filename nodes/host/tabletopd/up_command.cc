@@ -31,7 +31,7 @@ class UpCommand : public Command {
 
  private:
   absl::Status Run(const Console& console) override {
-    RETURN_IF_ERROR(ReadArgument(port_text_, {"--port", Bounded{&port_, 0, UINT16_MAX}}));
+    RETURN_IF_ERROR(ReadOption({"--port", Bounded{&port_, 0, UINT16_MAX}}, port_text_));
     absl::Status status = RunCluster(console);
     while (status.ok() && std::exchange(restart_, false)) status = RunCluster(console);
     return absl::IsCancelled(status) ? absl::OkStatus() : status;
