@@ -2,17 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "scenarios/report/json_line.h"
 #include "scenarios/spec/figure.h"
 
 namespace tabletop::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// A check's detail may quote stored bytes that are not UTF-8.
-std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 double Milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e6; }
 

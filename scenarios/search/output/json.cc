@@ -2,15 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include "scenarios/report/json_line.h"
 
 namespace tabletop::search {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-// A detail may quote a row's key, and a path may be any bytes.
-std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+using report::Dump;
+using report::Json;
 
 Json JsonOf(const std::vector<Failure>& failures) {
   Json list = Json::array();
