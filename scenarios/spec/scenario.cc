@@ -196,11 +196,10 @@ std::optional<Problem> FindProblem(const Scenario& scenario) {
 steps::Known KnownAtStart(const Scenario& scenario) {
   steps::Known known{scenario.cluster.topology(), scenario.cluster.running(), {}, scenario.faults};
   faults::NameFaults(known.faults);
-  std::map<std::string_view, int> uses;
+  workloads::TableNamer namer;
   for (const Workload& workload : scenario.workloads) {
     if (workload->service() != faults::Service::kTables) continue;
-    steps::Table table{.name = std::string(workload->kind()), .of_workload = true};
-    if (const int use = ++uses[workload->kind()]; use > 1) table.name += fmt::format(".{}", use);
+    steps::Table table{.name = namer.Next(*workload.get()), .of_workload = true};
     for (const Family& family : workload->Families()) table.families.push_back(family.name);
     known.tables.emplace(table.name, table);
   }

@@ -1,7 +1,5 @@
 #include "scenarios/workloads/load.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
 #include <optional>
@@ -18,12 +16,8 @@ class Load::Stages final : private Journal {
          std::vector<history::Sink*> sinks)
       : venue_(venue), env_(venue.env()), sinks_(std::move(sinks)), crowd_(venue, config, *this) {
     sinks_.push_back(&meter_);
-    std::map<std::string_view, int> uses;
-    for (const Workload* workload : workloads) {
-      const int use = ++uses[workload->kind()];
-      const std::string kind(workload->kind());
-      crowd_.Add(tables_.emplace_back(use == 1 ? kind : fmt::format("{}.{}", kind, use), *workload));
-    }
+    TableNamer namer;
+    for (const Workload* workload : workloads) crowd_.Add(tables_.emplace_back(namer.Next(*workload), *workload));
     steward_.emplace(venue, config, static_cast<Journal&>(*this), crowd_.size());
   }
 

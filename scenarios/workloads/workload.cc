@@ -132,4 +132,9 @@ absl::StatusOr<std::unique_ptr<Workload>> Make(std::string_view kind) {
   return absl::InvalidArgumentError(fmt::format("unknown workload kind {}{}", Quote(kind), Suggest(kind, names)));
 }
 
+std::string TableNamer::Next(const Workload& workload) {
+  const int use = ++uses_[workload.kind()];
+  return use == 1 ? std::string(workload.kind()) : fmt::format("{}.{}", workload.kind(), use);
+}
+
 }  // namespace tabletop::workloads

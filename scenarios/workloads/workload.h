@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -90,6 +91,15 @@ class Workload {
  private:
   friend absl::StatusOr<std::unique_ptr<Workload>> Make(std::string_view kind);
   std::string_view kind_;
+};
+
+// Names the tables of a scenario's workloads, in their order: "register", "counter", "register.2".
+class TableNamer {
+ public:
+  std::string Next(const Workload& workload);
+
+ private:
+  std::map<std::string_view, int> uses_;  // By kind.
 };
 
 struct Kind {
