@@ -6,11 +6,14 @@
 #include <bit>
 #include <limits>
 
+#include "engine/script/script.h"
+
 namespace tabletop::script {
 namespace {
 
 constexpr ByteCount kTallySize = 256;
-constexpr ByteCount kLeaderSize = kKiB;  // Flat, so that it does not matter which leaders have been displaced.
+// The most that it can be, so that it does not matter which leaders have been displaced.
+constexpr ByteCount kLeaderSize = 64 + kMaxWordSize;
 constexpr ByteCount kBucketSize = 64;
 
 // Only leaders that are alike in every way tie.

@@ -262,6 +262,11 @@ TEST(Summary, SumsAreExact) {
   EXPECT_EQ(total({INT64_MIN, INT64_MIN}), Number(-0x1p64));
 }
 
+TEST(Summary, CountsALeaderAsNoLessThanItsItem) {
+  const Outcome outcome = RunOnOne({"for i = 1, 100 do top('t', 100, ('x'):rep(4096), i) end"});
+  EXPECT_GE(Summary().Merge(outcome.output.summary), 100 * kMaxWordSize);
+}
+
 TEST(Summary, DoesNotDependOnHowRowsAreCutOrOrdered) {
   const Script script{R"(
     local x = (math.random() - 0.5) * 10 ^ math.random(-20, 20)
