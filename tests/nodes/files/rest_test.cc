@@ -5,6 +5,7 @@
 #include "nodes/files/chunkserver/replica_format.h"
 #include "nodes/files/client/chunk_messages.h"
 #include "nodes/files/client/events.h"
+#include "nodes/files/client/master_messages.h"
 #include "tests/nodes/files/testbed.h"
 
 namespace tabletop::files {
