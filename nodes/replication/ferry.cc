@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "engine/model/limits.h"
 #include "engine/runtime/seam.h"
 #include "nodes/client/directory.h"
 #include "nodes/replication/events.h"
@@ -66,14 +67,21 @@ class Route {
     for (std::string row = delivered.FirstLeast(range);;) {
       const Semaphore::Permit turn = co_await shipping_.Acquire();
       CollectRequest request{.link = link_, .row = row, .delivered = delivered};
-      const Time deadline = env_.Now() + kDeliveryPatience;
-      CO_ASSIGN_OR_RETURN(Shipment shipment, co_await source_.CallOwner(table_, row, request, deadline, 1s));
+      CO_ASSIGN_OR_RETURN(Shipment shipment, co_await Collect(request));
       const KeyRange rows = shipment.rows;
       const uint64_t through = shipment.through;
       CO_RETURN_IF_ERROR(co_await carrier_(table_, std::move(shipment)));
       delivered.Raise(rows, through);
       if (rows.end.empty() || range.EndsBefore(rows.end)) co_return absl::OkStatus();
       row = rows.end;
+    }
+  }
+
+  // A shipment's size is not known until it has come, so each try waits longer, until there is time for the largest.
+  Task<absl::StatusOr<Shipment>> Collect(CollectRequest& request) {
+    for (Duration work = 1s;; work *= 3) {
+      auto shipment = co_await source_.CallOwner(table_, request.row, request, env_.Now() + work, work);
+      if (!absl::IsDeadlineExceeded(shipment.status()) || work >= client::TimeFor(kMaxRowSize)) co_return shipment;
     }
   }
 
@@ -115,7 +123,9 @@ Task<> RunFerry(client::Client& source, std::string cluster, Carrier carrier) {
 }
 
 Task<absl::Status> Deliver(client::Client& destination, std::string table, Shipment shipment) {
-  const Duration work = client::TimeFor(codec::Measure(shipment)) + (shipment.lists ? 1s : 0s);
+  const ByteCount size = codec::Measure(shipment);
+  const ByteCount ahead = (kShipmentsAtOnce - 1) * std::min(size, kMiB);  // It may queue behind the other lanes'.
+  const Duration work = client::TimeFor(size + ahead) + (shipment.lists ? 1s : 0s);
   const Time deadline = destination.env().Now() + kDeliveryPatience + work;
   DeliverRequest request{.shipment = std::move(shipment)};
   for (KeyRange& rows = request.shipment.rows;;) {

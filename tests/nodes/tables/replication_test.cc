@@ -213,6 +213,20 @@ TEST_F(Replication, ARestoredTableHasNoPeer) {
   EXPECT_EQ(east_.user().Read("copy", "b")->cells.size(), 1);
 }
 
+TEST_F(Replication, AShipmentThatTakesSecondsToSendGetsAcross) {
+  Pair();
+  for (Cluster* site : {&east_, &west_}) {
+    site->simulator().network().filters().Add([](sim::Transit& transit) {
+      const auto is_ferry = [](const sim::Process& process) { return process.name().ends_with("ferry"); };
+      if (is_ferry(transit.from) != is_ferry(transit.to) && transit.bytes.size() > kMiB / 2) transit.delay += 2s;
+    });
+  }
+  const std::string value(kMiB, 'x');
+  ASSERT_OK(east_.Put("a", value));
+  ASSERT_TRUE(CatchesUp());
+  EXPECT_EQ(West(&Cluster::Get, "a").size(), value.size());
+}
+
 TEST_F(Replication, AnIdleTableSendsNothingAcross) {
   Pair();
   ASSERT_OK(east_.Put("a", "east"));
