@@ -30,6 +30,10 @@ class Route {
     for (const auto& [start, waiting_since] : lanes_) {
       if (waiting_since) lag = std::max(lag, env_.Now() - *waiting_since);
     }
+    Tell(lag);
+  }
+
+  void Tell(Duration lag) {
     if (std::exchange(told_, lag) != lag) env_.Emit(LagMeasured{table_, lag});
   }
 
@@ -117,6 +121,9 @@ Task<> RunFerry(client::Client& source, std::string cluster, Carrier carrier) {
       const LinkId link = table.value->peer->link;
       paired.insert(link);
       routes.try_emplace(link, source, table.name, link, carrier);
+    }
+    for (auto& [link, route] : routes) {
+      if (!paired.contains(link)) route.Tell(0s);  // Or its last lag would stand for ever.
     }
     std::erase_if(routes, [&](const auto& route) { return !paired.contains(route.first); });
   }

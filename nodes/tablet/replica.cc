@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "engine/runtime/seam.h"
 #include "nodes/replication/cargo.h"
@@ -44,6 +45,7 @@ class Replica::RowLocks {
 void Replica::Restore(std::optional<client::Standing> standing) {
   standing_ = std::move(standing);
   written_ = changed_at_ = news_ = tablet_.applied().time;
+  waiting_at_ = env_.Now();
   changed_.NotifyAll();
   if (!standing_) return;
   standing_->received = standing_->received.Within(tablet_.range());
@@ -74,7 +76,18 @@ Task<> Replica::Drain() {
 
 void Replica::NoteChange(uint64_t time) {
   changed_at_ = news_ = time;
-  if (standing_->waiting_since == 0) standing_->waiting_since = time;
+  if (standing_->waiting_since == 0) WaitSince(time);
+}
+
+void Replica::WaitSince(uint64_t time) {
+  if (std::exchange(standing_->waiting_since, time) != time) waiting_at_ = env_.Now();
+}
+
+Duration Replica::Lag() const {
+  const uint64_t since = standing_->waiting_since;
+  if (since == 0) return 0s;
+  const uint64_t age = std::max(tablet_.WallMicros(), since) - since;
+  return std::max<Duration>(static_cast<int64_t>(age) * 1us, env_.Now() - waiting_at_);
 }
 
 void Replica::Note(const Arrival& arrival, uint64_t time) {
@@ -86,7 +99,7 @@ void Replica::Note(const Arrival& arrival, uint64_t time) {
   if (arrival.peer_gave_up) standing.asked = time;
   const uint64_t settled = standing.settled.Least(tablet_.range());
   if (standing.waiting_since == 0) return;
-  standing.waiting_since = settled >= changed_at_ ? 0 : std::max(standing.waiting_since, settled + 1);
+  WaitSince(settled >= changed_at_ ? 0 : std::max(standing.waiting_since, settled + 1));
 }
 
 absl::StatusOr<client::Peer> Replica::Admit(client::LinkId link, std::string_view row) const {
@@ -113,12 +126,11 @@ Task<absl::StatusOr<replication::StandingRequest::Reply>> Replica::Report(const 
     const bool news = Shipped(tablet_.range(), request.delivered) < news_;
     const uint64_t since = standing_->waiting_since;
     if (!news && env_.Now() < end && tablet_.range() == range && (since != 0 || !request.was_waiting)) continue;
-    const uint64_t now = tablet_.WallMicros();
     co_return replication::StandingRequest::Reply{
         .range = tablet_.range(),
         .news = news,
         .waiting_since = since,
-        .lag = static_cast<int64_t>(since == 0 || since > now ? 0 : now - since) * 1us,
+        .lag = Lag(),
         .resynchronising = since != 0 && standing_->settled.Least(tablet_.range()) < ListsUntil()};
   }
 }

@@ -45,6 +45,8 @@ class Replica {
   uint64_t ListsUntil() const { return std::max(standing_->gave_up, standing_->asked); }
   void Note(const Arrival& arrival, uint64_t time);
   void NoteChange(uint64_t time);
+  void WaitSince(uint64_t time);
+  Duration Lag() const;
   Task<> Log(Arrival arrival, uint64_t after);
 
   Tablet& tablet_;
@@ -54,6 +56,8 @@ class Replica {
   uint64_t written_ = 0;     // A client's.
   uint64_t changed_at_ = 0;  // That, or an arrival that unsettles.
   uint64_t news_ = 0;        // One of those, or an arrival that the peer waits to hear of.
+  // When Standing::waiting_since last changed here. That is a stamp's time, and may be far ahead of the clock.
+  Time waiting_at_;
   bool giving_up_ = false;
   Signal changed_;
 };

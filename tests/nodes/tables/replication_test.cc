@@ -227,6 +227,29 @@ TEST_F(Replication, AShipmentThatTakesSecondsToSendGetsAcross) {
   EXPECT_EQ(West(&Cluster::Get, "a").size(), value.size());
 }
 
+TEST_F(Replication, LagShowsThoughThePeersClockHasTakenTheStampsAhead) {
+  for (sim::Process* server : west_.ProcessesOf(roles::Role::kTabletServer)) server->machine().StepWallClock(1h);
+  Pair();
+  ASSERT_TRUE(CatchesUp());
+  Pass(30s);
+  Cut();
+  ASSERT_OK(east_.Put("a", "east"));
+  Pass(1min);
+  EXPECT_GT(Progress().lag, 50s);
+}
+
+TEST_F(Replication, ATableThatIsUnpairedLagsNoMore) {
+  const EventLog<replication::LagMeasured> lags(east_.simulator());
+  Cut();
+  Pair();
+  Pass(30s);
+  ASSERT_FALSE(lags.entries().empty());
+  EXPECT_GT(lags.entries().back().event.lag, 10s);
+  ASSERT_OK(east_.Alter({client::SetPeer{}}));
+  Pass(10s);
+  EXPECT_EQ(lags.entries().back().event.lag, 0s);
+}
+
 TEST_F(Replication, AnIdleTableSendsNothingAcross) {
   Pair();
   ASSERT_OK(east_.Put("a", "east"));
