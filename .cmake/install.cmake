@@ -32,7 +32,7 @@ install(TARGETS ${libraries} EXPORT tabletop DESTINATION lib/tabletop)
 install(DIRECTORY engine nodes sim faults scenarios DESTINATION include/tabletop FILES_MATCHING PATTERN *.h
         REGEX "/(gateway|tabletopd|emulator)$" EXCLUDE)
 install(EXPORT tabletop NAMESPACE tabletop:: FILE tabletop-targets.cmake DESTINATION lib/cmake/tabletop)
-write_basic_package_version_file(tabletop-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tabletop-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES .cmake/tabletop-config.cmake ${PROJECT_BINARY_DIR}/tabletop-config-version.cmake
         DESTINATION lib/cmake/tabletop)
 

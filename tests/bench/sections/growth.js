@@ -20,7 +20,8 @@ const run = (tables, ...flags) => ({ command: "run", file: scenario(tables), fla
 const load = (workload, tables = {}) => run({ workload: [workload], ...tables });
 const shell = (...lines) => ({ command: "shell", input: `${lines.flat().join("\n")}\n` });
 
-const FIVE_MACHINES = { pdus: 5, racks_per_pdu: 1, machines_per_rack: 1 };
+const FIVE = { pdus: 5, racks_per_pdu: 1, machines_per_rack: 1 };
+const latency = (index) => ({ kind: "latency", target: `machine:${index % 24}`, at: `${index % 9}s` });
 const blackout = (at) => [{ kind: "power-loss", target: "all", at, for: "1s" }];
 
 // What grows, its smaller size, and the command for a size.
@@ -37,7 +38,7 @@ const CASES = [
   [
     "tablets on each of five servers",
     100,
-    (n) => load({ kind: "register", rows: 10 * n, tablets: 5 * n, rate: n }, { cluster: FIVE_MACHINES, duration: "1m" }),
+    (n) => load({ kind: "register", rows: 10 * n, tablets: 5 * n, rate: n }, { cluster: FIVE, duration: "1m" }),
   ],
   [
     "rows loaded in order, then about one write to each tablet",
@@ -58,7 +59,7 @@ const CASES = [
   [
     "seconds in a report",
     30,
-    (n) => run({ workload: [{ kind: "register" }], fault: blackout("5s"), duration: `${n}s` }, "--report", "report.html"),
+    (n) => run({ workload: [{ kind: "register" }], fault: blackout("5s"), duration: `${n}s` }, "--report", "r.html"),
   ],
   [
     "faults for `shrink` to cut",
@@ -68,7 +69,7 @@ const CASES = [
       flags: ["--out", "shrunk.toml"],
       file: scenario({
         workload: [{ kind: "register", rate: 50 }],
-        fault: [...times(n, (i) => ({ kind: "latency", target: `machine:${i % 24}`, at: `${i % 9}s` })), ...blackout("5s")],
+        fault: [...times(n, latency), ...blackout("5s")],
         expect: { max_outage: "1s" },
       }),
     }),
@@ -99,7 +100,8 @@ export async function* measure({ bin, scratch, quick }) {
   for (const [what, usual, make] of CASES) {
     const size = quick ? Math.ceil(usual / 50) : usual;
     const [small, large] = [await time(make(size)), await time(make(10 * size))];
-    rows.push([what, size, small.cpuSeconds, large.cpuSeconds, large.cpuSeconds / small.cpuSeconds, large.peakMebibytes]);
+    const ratio = large.cpuSeconds / small.cpuSeconds;
+    rows.push([what, size, small.cpuSeconds, large.cpuSeconds, ratio, large.peakMebibytes]);
   }
   yield {
     title: "Ten times the input, in the simulator",
