@@ -27,7 +27,7 @@ std::string Spell(const CellName& name) {
 // Leaves out the journal's entry, which every change has.
 struct Brief {
   std::string operator()(const SetCell& set) const {
-    return " set " + Spell({set.family, set.qualifier, set.timestamp});
+    return set.family == Replicated::kJournal ? "" : " set " + Spell({set.family, set.qualifier, set.timestamp});
   }
   std::string operator()(const DeleteCells& cells) const {
     return fmt::format(" delete {}:{} in [{}, {})", cells.family, cells.qualifier, cells.range.start, cells.range.end);
@@ -174,15 +174,21 @@ void Convergence::Observe(size_t site, const Event& event) {
   }
 }
 
-// A change of unknown outcome that has no journal entry either never happened, or was deleted with all that it did.
+// A change that gave back no journal entry, and has none now, either never happened or was deleted with all that it
+// did.
 std::string Convergence::JudgeRow(const Story& story, const Row& row) const {
   std::map<std::pair<Timestamp, bool>, const Change*> order;
   std::map<std::string_view, const Cell*> journal;
   for (const Cell& cell : row.cells) {
     if (cell.family == Replicated::kJournal) journal[cell.qualifier] = &cell;
   }
+  const bool ever_deleted = std::ranges::any_of(story.changes, [](const auto& named) {
+    return std::holds_alternative<DeleteRow>(named.second.mutations.front());
+  });
   for (const auto& [label, change] : story.changes) {
-    const Cell* entry = change.result ? FindIn(change.result->cells, Replicated::kJournal, label) : journal[label];
+    const Cell* entry = change.result ? FindIn(change.result->cells, Replicated::kJournal, label) : nullptr;
+    if (entry == nullptr) entry = journal[label];
+    if (entry == nullptr && change.result && !ever_deleted) return fmt::format("lacks all that {} wrote", label);
     if (entry == nullptr) continue;
     if (entry->timestamp <= change.floor) {
       return fmt::format("had {} stamped {}, after its site had shown {}", label, entry->timestamp, change.floor);

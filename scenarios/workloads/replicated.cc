@@ -90,7 +90,11 @@ Task<> Replicated::Step(Actor& actor) const {
   const std::string label = fmt::format("{:x}-{}", actor.client().endpoint().cluster().value, actor.NewLabel());
   if (random.Chance(options.deletes)) change.mutations.emplace_back(DeleteRow{});
   change.mutations.push_back(DrawMutation(random, Fill(label, options.value_size)));
-  change.mutations.emplace_back(Append{kJournal, label, "."});
+  if (change.mutations.size() == 1 && random.Chance(0.3)) {
+    change.mutations.emplace_back(SetCell{kJournal, label, kServerTime, "."});  // A write that reads nothing.
+  } else {
+    change.mutations.emplace_back(Append{kJournal, label, "."});
+  }
   actor.env().Emit(ChangeBegan{table, label, change});
   actor.Begin(history::Kind::kWrite, row);
   absl::StatusOr<ChangeResult> result = co_await actor.client().Mutate(table, std::move(change), actor.Deadline());

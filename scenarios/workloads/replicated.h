@@ -15,7 +15,7 @@ class Replicated : public Workload {
  public:
   static constexpr std::string_view kKind = "replicated";
 
-  // Each change ends by appending to a new column of this family, named by its label. That shows whether it took
+  // Each change ends by writing a new column of this family, named by its label. That shows whether it took
   // effect, and the cell's timestamp is the time of its stamp.
   static constexpr const char* kJournal = "journal";
   // The one family that has both a rule on versions and deletes of single versions.

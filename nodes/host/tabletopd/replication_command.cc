@@ -92,6 +92,14 @@ class ReplicationCommand : public ClusterCommand {
     co_return co_await client::Admin(administrator).AlterTable(*table_, {client::SetPeer{std::move(peer)}}, deadline);
   }
 
+  Task<absl::Status> Unpair(Connection& connection, const Cluster& peer) const {
+    const Time deadline = connection.env.Now() + kReplicationCallLimit;
+    CO_ASSIGN_OR_RETURN(const client::TableInfo table, co_await DescribeTable(connection, *table_, deadline));
+    if (CheckFreeFor(table, peer).ok()) co_return co_await SetPeer(connection, std::nullopt);
+    co_return absl::FailedPreconditionError(
+        fmt::format("the table is replicated with a third cluster, {}, and is left so", table.peer->cluster));
+  }
+
   // A link is kept only if both tables have it. With a table that is new or has stopped, it would vouch for changes
   // that the table does not have.
   absl::Status Start(const Cluster& own, const Cluster& peer, std::ostream& out) const {
@@ -125,9 +133,13 @@ class ReplicationCommand : public ClusterCommand {
   }
 
   absl::Status Stop(std::ostream& out) const {
-    const auto unpair = [&](Connection& connection) { return SetPeer(connection, std::nullopt); };
-    RETURN_IF_ERROR(Connect(unpair));
-    if (peer_directory_ || peer_file_) return ConnectToPeer(unpair);
+    if (peer_directory_ || peer_file_) {
+      ASSIGN_OR_RETURN(const Cluster own, Load());
+      ASSIGN_OR_RETURN(const Cluster peer, LoadPeer());
+      RETURN_IF_ERROR(Connect([&](Connection& it) { return Unpair(it, peer); }));
+      return ConnectToPeer([&](Connection& it) { return Unpair(it, own); });
+    }
+    RETURN_IF_ERROR(Connect([&](Connection& it) { return SetPeer(it, std::nullopt); }));
     out << "Stopped in this cluster. Stop it in the other too, or that will keep its tombstones for this one.\n";
     return absl::OkStatus();
   }

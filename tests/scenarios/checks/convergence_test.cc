@@ -36,6 +36,14 @@ TEST_F(ConvergenceTest, WantsEveryAcknowledgedWriteThatNoLaterOneReplaced) {
   EXPECT_THAT(Judge({Entry("late", 20), {"f", "", 1, "late"}}), testing::HasSubstr("lacks journal:early"));
 }
 
+TEST_F(ConvergenceTest, WantsAnAcknowledgedWriteThatGaveNothingBack) {
+  const RowChange change{.row = "r", .mutations = {SetCell{"journal", "blind", kServerTime, "."}}};
+  check_.Observe(0, Event(workloads::ChangeBegan{"t", "blind", change}));
+  check_.Observe(0, Event(workloads::ChangeAcknowledged{"t", "r", "blind"}));
+  EXPECT_EQ(Judge({Entry("blind", 10)}), "");
+  EXPECT_THAT(Judge({}), testing::HasSubstr("lacks all that blind wrote"));
+}
+
 TEST_F(ConvergenceTest, ExcusesADeletedCellOnlyIfAForgottenDeleteHadNotMetIt) {
   Acknowledge(1, "put", 10, SetCell{"f", "", 1, "value"});
   Acknowledge(0, "delete", 20, DeleteFamily{"f"});
