@@ -30,8 +30,9 @@ void SectionCursor::Seek(const Key& target) {
   const auto& extents = section_.extents_;
   const auto ends_before = [&](const Section::Extent& extent) { return extent.last < target; };
   auto block = extents.begin() + block_;
-  if (ends_before(*block) && ++block != extents.end() && ends_before(*block)) {
-    block = std::partition_point(block, extents.end(), ends_before);
+  if (ends_before(*block)) {
+    ++block;
+    if (block != extents.end() && ends_before(*block)) block = std::partition_point(block, extents.end(), ends_before);
   }
   GoToBlock(block - extents.begin());
   target_ = target;

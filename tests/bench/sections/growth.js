@@ -59,7 +59,7 @@ const CASES = [
   [
     "seconds in a report",
     30,
-    (n) => run({ workload: [{ kind: "register" }], fault: blackout("5s"), duration: `${n}s` }, "--report", "r.html"),
+    (n) => run({ workload: [{ kind: "register" }], fault: blackout("0s"), duration: `${n}s` }, "--report", "r.html"),
   ],
   [
     "faults for `shrink` to cut",

@@ -43,7 +43,7 @@ class Shapes {
                      }));
     filters::Interleave columns;
     for (int64_t column = 0; column < size_ / 250; ++column) columns.members.push_back(OneColumn(Scatter(column)));
-    const ReadOptions options = Filtered({columns});
+    ReadOptions options = Filtered({columns});
     co_await Measure("wide row: read 100 times by an interleave; columns", columns.members.size(),
                      Read(columns.members.size(), [&](int64_t) { return options; }, 100));
     co_await Write(1, [](int64_t) { return RowChange{"row", {}, {DeleteRow{}}}; });

@@ -84,7 +84,7 @@ TEST(SmallFleet, RestsWhenNudged) {
   bed.simulator().RunFor(1min);
   bed.simulator().network().filters().Add([&](sim::Transit& transit) { polls += Asks<Poll>(transit); });
   bed.simulator().RunFor(60 * settings.heartbeat);
-  EXPECT_NEAR(polls, 6 * 60 / 3, 40);
+  EXPECT_NEAR(polls, 6 * 60 / 3.0, 40);
 }
 
 }  // namespace

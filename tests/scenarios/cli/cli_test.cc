@@ -82,7 +82,7 @@ TEST_F(Cli, RunPrintsTheDocumentedJson) {
   EXPECT_THAT(KeysOf(json),
               ElementsAre("verdict", "seed", "digest", "machines", "simulated_seconds", "events", "messages",
                           "operations", "latency_ms", "availability", "longest_outage_seconds", "beyond_budget",
-                          "faults", "checks", "counters", "figures"));
+                          "faults", "checks", "counters", "figures", "account"));
   EXPECT_EQ(json["verdict"], "pass");
   EXPECT_EQ(json["seed"], UINT64_MAX);
   EXPECT_THAT(json["digest"].get<std::string>(), ::testing::MatchesRegex("[0-9a-f]{16}"));
