@@ -19,6 +19,8 @@ using RealClock = std::chrono::steady_clock;
 constexpr Duration kLead = 100us;
 // One that has fallen behind still takes calls this often.
 constexpr Duration kLongestSlice = 20ms;
+// It makes up no more time than this, or clients would seem to have stalled for as long.
+constexpr Duration kLongestLag = 200ms;
 // gRPC times its waits no more finely than this.
 constexpr Duration kPollGrain = 1ms;
 // The last of the start-up, from the scenario's origin, is not paced.
@@ -44,6 +46,7 @@ class Emulator {
   Task<> RunGateway(Env& env);
   void Announce(uint16_t port);
   WallTime WallClockOf(const sim::Machine& machine) const { return machine.clock().ReadWall(simulator_.Now()); }
+  void StepWallClocks(Duration by);
   void KeepPace(sim::Process& gateway);
   std::vector<Mailbox::Work> AwaitWork(RealClock::time_point limit);
   void Advance(Time limit);
@@ -74,8 +77,7 @@ absl::Status Emulator::Run() {
   sim::Process& gateway = simulator_.AddProcess(outside, "gateway", [this](Env& env) { return RunGateway(env); });
   experiment_.AdvanceTo(std::min(origin + kHeadStart, faults_end_), [this] { return announced_ || !failure_.ok(); });
 
-  const Duration error = std::chrono::system_clock::now() - kLead - WallClockOf(reference);
-  for (const auto& machine : simulator_.machines()) machine->StepWallClock(error);
+  StepWallClocks(std::chrono::system_clock::now() - kLead - WallClockOf(reference));
   KeepPace(gateway);
   return failure_;
 }
@@ -99,9 +101,13 @@ void Emulator::Announce(uint16_t port) {
        << std::flush;
 }
 
+void Emulator::StepWallClocks(Duration by) {
+  for (const auto& machine : simulator_.machines()) machine->StepWallClock(by);
+}
+
 // Sleeps until the simulator's next step is due or a call comes, catches up, and lets the call in.
 void Emulator::KeepPace(sim::Process& gateway) {
-  const RealClock::time_point real_origin = RealClock::now() - simulator_.Now().time_since_epoch();
+  RealClock::time_point real_origin = RealClock::now() - simulator_.Now().time_since_epoch();
   const auto real_time = [&] { return Time(RealClock::now() - real_origin); };
   while (failure_.ok()) {
     const Time due = std::min({simulator_.NextDue(), faults_end_, simulator_.Now() + 1h});
@@ -111,6 +117,10 @@ void Emulator::KeepPace(sim::Process& gateway) {
       if (gateway.running()) gateway.Spawn(Perform(std::move(work)));
     }
     Advance(real_time() + kLead);
+    if (const Duration lag = real_time() - simulator_.Now(); lag > kLongestLag) {
+      real_origin += lag;
+      StepWallClocks(lag);
+    }
   }
 }
 
