@@ -51,6 +51,8 @@ function readEverything(page) {
   });
 }
 
+const findGarbled = async (page) => (await readEverything(page)).match(/.*(undefined|NaN|\[object).*/g) ?? [];
+
 describe("a report", () => {
   let browser;
   before(async () => (browser = await launch()));
@@ -127,7 +129,7 @@ describe("a report", () => {
         }
         await page.getByRole("button", { name: "see the cluster then" }).click();
         await slideTo(page, 0.5);
-        assert.doesNotMatch(await readEverything(page), /undefined|NaN|\[object/);
+        assert.deepEqual(await findGarbled(page), []);
       });
     });
   }

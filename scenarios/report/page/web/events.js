@@ -125,7 +125,10 @@ export function narrate({ event, fields }) {
  */
 export function reword(words, fields) {
   try {
-    return words?.(JSON.parse(fields)) ?? null;
+    const parsed = JSON.parse(fields);
+    // What was too large to decode or to abridge has only its bytes, or nothing.
+    if (words?.length && Object.keys(parsed).every((name) => name === "bytes")) return null;
+    return words?.(parsed) ?? null;
   } catch {
     return null;
   }
