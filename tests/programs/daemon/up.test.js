@@ -67,7 +67,8 @@ test("a child that dies is started again, and one that has lost its disk is take
       rows[name] = "written just after";
       await tables.write("t", { [name]: rows[name] });
       await eventually(() => assert.notEqual(childrenOf(cluster).get(name) ?? before, before));
-      assert.match(cluster.stderr, new RegExp(`${name} was ended by signal 9 .*; starting it again`));
+      const told = new RegExp(`${name} was ended by signal 9 .*; starting it again`);
+      await eventually(() => assert.match(cluster.stderr, told));
     }
     assert.deepEqual(await tables.read("t"), rows);
     for (const { metrics } of (await healthy("--dir", cluster.dir)).processes) {
