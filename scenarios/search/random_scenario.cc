@@ -89,7 +89,7 @@ spec::Workload PickWorkload(faults::Services running, bool first, Random& random
 
 void MakeUpWorkloads(spec::Scenario& scenario, Random random) {
   const int64_t count = random.Pick(std::array{1, 2, 3, 3, 4});
-  const int64_t operations = random.Between(4000, 7000);
+  const int64_t operations = random.Between(5000, 8500);
   for (int64_t made = 0; made < count; ++made) {
     spec::Workload workload = PickWorkload(scenario.cluster.running(), made == 0, random);
     workload->Randomize(random, scenario.duration, operations / count);
