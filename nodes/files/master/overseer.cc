@@ -89,8 +89,15 @@ Task<> ExpireChunkservers(Office& office, const Repairer& repairer) {
     co_await office.env.Sleep(std::min<Duration>(expiry / 4, 1h));
     if (!repairer.up_to_date() || !repairer.shortages().empty()) continue;
     for (const Server& server : office.fleet.Select(has_expired)) {
+      const auto is_back = [&] {
+        const Fleet::Member* member = office.fleet.Find(server.address);
+        return member != nullptr && !has_expired(*member);
+      };
+      // It may return during any commit, and be given chunks at once. Forgetting it would hide their replicas.
+      if (is_back()) continue;
       Probe<"files.chunkserver-expired">(office.env);
       (co_await office.commit(ForgetChunkserver{server.address})).IgnoreError();
+      if (is_back()) (co_await office.commit(Hello{server.address, server.location})).IgnoreError();
       office.AlignFleet();
     }
   }
