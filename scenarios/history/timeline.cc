@@ -12,6 +12,7 @@ namespace {
 // A unit of effort takes a few nanoseconds.
 constexpr int64_t kEffortPerWidth = 200'000;
 constexpr int64_t kEffortPerOperation = 50'000;
+constexpr size_t kNarrowWidth = 32;
 
 }  // namespace
 
@@ -70,10 +71,19 @@ std::optional<Violation> Timeline::Close(size_t slot) {
     if (effect.writes && !only.Has(slot)) only.state = effect.written;
   } else {
     static const Unknowns kNone;
+    std::vector<Order> thriftiest;
+    if (orders_.size() > kNarrowWidth) thriftiest.assign(orders_.begin(), orders_.begin() + kNarrowWidth);
     Search search({open_, std::span(coming_).subspan(next_), unknowns_ ? *unknowns_ : kNone}, slot, bounds_, effort_);
     orders_ = search.From(std::move(orders_));
     effort_ = search.effort();
     complete_ = complete_ && search.complete();
+    if (effort_ < 0 && bounds_.width > kNarrowWidth && !thriftiest.empty()) {
+      // Following a few orders to the end is likelier to find one than stopping short on them all.
+      bounds_.width = kNarrowWidth;
+      effort_ = kEffortPerWidth * static_cast<int64_t>(kNarrowWidth);
+      orders_ = std::move(thriftiest);
+      return Close(slot);
+    }
     if (orders_.empty()) return Explain(*open_[slot], search.stranded());
   }
   for (Order& order : orders_) {
