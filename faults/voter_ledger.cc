@@ -22,6 +22,13 @@ bool IsIntactVoter(const sim::Process& voter, const std::string& group) {
 
 }  // namespace
 
+const sim::Process* VoterLedger::Group::FindHeir() const {
+  for (const auto& [seat, replica] : replicas) {
+    if (replica.member == shared.heir && IsIntactVoter(*replica.process, shared.group)) return replica.process;
+  }
+  return nullptr;
+}
+
 void VoterLedger::Observe(const sim::Process& process, const Event& event) {
   if (const auto* stored = event.As<paxos::VoterStored>()) {
     Group& group = groups_[stored->group];
@@ -35,6 +42,10 @@ void VoterLedger::Observe(const sim::Process& process, const Event& event) {
     std::erase_if(group.voters, [&](const auto& voter) { return voter.second.member == retired->member; });
   } else if (const auto* abandoned = event.As<paxos::IdentityAbandoned>()) {
     groups_[abandoned->group].voters.erase(abandoned->seat);
+  } else if (const auto* recovered = event.As<paxos::ReplicaRecovered>()) {
+    groups_[recovered->group].replicas[recovered->seat] = {&process, recovered->member};
+  } else if (const auto* shared = event.As<paxos::VoteShared>()) {
+    groups_[shared->group].shared = *shared;
   }
 }
 
@@ -43,7 +54,10 @@ Risk VoterLedger::Assess(const Loss& loss) const {
     uint32_t taken = 0;
     uint32_t left = 0;
     for (const auto& [seat, voter] : group.voters) {
-      if (IsIntactVoter(*voter.process, name)) ++(TakesVoter(loss, *voter.process, name) ? taken : left);
+      const bool shares = group.shared.heir && voter.member == group.shared.member;
+      const sim::Process* partner = shares ? group.FindHeir() : voter.process;
+      if (partner == nullptr || !IsIntactVoter(*voter.process, name)) continue;
+      ++(TakesVoter(loss, *voter.process, name) || TakesVoter(loss, *partner, name) ? taken : left);
     }
     if (taken > 0 && left <= group.seats / 2) {
       return {Risk::Level::kBeyond, fmt::format("only {} of the {} replicas of Paxos group {} keep their state", left,
@@ -55,7 +69,9 @@ Risk VoterLedger::Assess(const Loss& loss) const {
 
 void VoterLedger::Record(const Loss& loss) {
   for (auto& [name, group] : groups_) {
-    std::erase_if(group.voters, [&](const auto& voter) { return TakesVoter(loss, *voter.second.process, name); });
+    const auto is_taken = [&](const auto& voter) { return TakesVoter(loss, *voter.second.process, name); };
+    std::erase_if(group.voters, is_taken);
+    std::erase_if(group.replicas, is_taken);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "engine/paxos/events.h"
 #include "faults/retirees.h"
 #include "faults/risk.h"
 
@@ -25,7 +26,12 @@ class VoterLedger {
     uint32_t seats = 0;
     // By seat. A spare is absent, and so is one whose state is lost, until it says that it has stored a voter's.
     std::map<uint32_t, Voter> voters;
+    std::map<uint32_t, Voter> replicas;  // Likewise, but with the spares.
     Retirees retired;
+    paxos::VoteShared shared;  // That vote is lost with either of its holders.
+
+    // Null if its state is lost or damaged.
+    const sim::Process* FindHeir() const;
   };
 
   std::map<std::string, Group> groups_;

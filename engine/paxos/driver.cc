@@ -150,6 +150,7 @@ absl::Status Driver::Turn() {
   SendOutbox();
   RETURN_IF_ERROR(ApplyCommitted());
   if (!term_ && core_->Serving(env_.Now())) BeginTerm();
+  if (term_) AnnounceHandover();
   if (!told_voter_) AnnounceVoter();
   if (SaveDue()) save_due_.NotifyAll();
   if (CompactionDue()) compaction_due_.NotifyAll();
@@ -238,6 +239,15 @@ void Driver::EndTerm() {
   for (const auto& [slot, proposal] : std::exchange(proposals_, {})) proposal->done.Wake();
   backlog_ = 0;
   term_changed_.NotifyAll();
+}
+
+// A handover binds from when it is in the log until its end has been chosen.
+void Driver::AnnounceHandover() {
+  const Log& log = core_->log();
+  const Roster& roster = log.roster().handover ? log.roster() : log.RosterAt(log.committed());
+  const MemberId heir = roster.handover ? roster.handover->heir.id : MemberId{};
+  if (std::exchange(told_heir_, {term_, heir}) == std::pair(term_, heir)) return;
+  env_.Emit(VoteShared{group_.name, heir ? roster.handover->from : MemberId{}, heir});
 }
 
 void Driver::AnnounceVoter() {

@@ -53,6 +53,7 @@ class Driver {
   void BeginTerm();
   void EndTerm();
   void AnnounceVoter();
+  void AnnounceHandover();
 
   rpc::Endpoint& endpoint_;
   Env& env_;
@@ -74,6 +75,7 @@ class Driver {
   Ballot told_candidacy_;
   Position told_acknowledged_;
   bool told_voter_ = false;
+  std::pair<Ballot, MemberId> told_heir_;
   bool disk_full_ = false;
 
   Signal turn_due_;

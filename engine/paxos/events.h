@@ -87,6 +87,15 @@ struct MembershipChanged {
   TT_FIELDS(group, slot, members);
 };
 
+// From the leader: the vote of `member` may now need `heir` too. Both are zero once no vote is shared.
+struct VoteShared {
+  static constexpr std::string_view kName = "paxos.vote-shared";
+  std::string group;
+  MemberId member;
+  MemberId heir;
+  TT_FIELDS(group, member, heir);
+};
+
 // `member` has lost its vote to `heir`, and is a spare if it is still there. Every replica says this as it applies
 // the log, and again when it replays it, so it is news only if `slot` is higher than any before.
 struct VoterRetired {

@@ -95,6 +95,15 @@ TEST_F(LedgerTest, AReplacedVoterCountsAgain) {
   EXPECT_FALSE(IsSkipped("disk-loss; target=machine:2"));
 }
 
+TEST_F(LedgerTest, AVoteThatIsBeingMovedIsLostWithItsHeir) {
+  FoundGroup();
+  Store(5, "lock.log", "entries");
+  Tell(5, paxos::ReplicaRecovered{.group = "lock", .seat = 5, .member = {6}});
+  Tell(2, paxos::VoteShared{"lock", {5}, {6}});
+  EXPECT_TRUE(LoseDisk(0) && LoseDisk(1));
+  EXPECT_FALSE(LoseDisk(5));
+}
+
 TEST_F(LedgerTest, ARetiredVoterDoesNotCount) {
   FoundGroup();
   Tell(0, paxos::VoterRetired{.group = "lock", .slot = 1, .member = {5}});
