@@ -10,18 +10,21 @@
 namespace tabletop::tablet {
 namespace {
 
-// Reads that miss the cache on the same block at the same time share one fetch.
+// Reads that miss the cache on the same block at the same time share one fetch, unless caching is off.
 class FileSource final : public storage::Source {
  public:
-  FileSource(Loop& loop, std::shared_ptr<files::Reader> file) : file_(std::move(file)), reads_(loop) {}
+  FileSource(const Context& context, std::shared_ptr<files::Reader> file)
+      : file_(std::move(file)), caching_(context.storage.block_cache_size > 0), reads_(context.env) {}
 
   ByteCount size() const override { return file_->size(); }
   Task<absl::StatusOr<std::string>> Read(ByteCount offset, ByteCount length) override {
+    if (!caching_) return file_->Read(offset, length);
     return reads_.Await({offset, length}, file_->Read(offset, length));
   }
 
  private:
   std::shared_ptr<files::Reader> file_;
+  bool caching_;
   client::SharedCalls<absl::StatusOr<std::string>, std::pair<ByteCount, ByteCount>> reads_;
 };
 
@@ -51,8 +54,7 @@ std::vector<uint32_t> MainHosts(const files::Layout& layout) {
 
 Task<absl::StatusOr<storage::SstableRef>> OpenAsSstable(const Context& context, std::shared_ptr<files::Reader> file,
                                                         client::SstableRef ref) {
-  auto sstable =
-      co_await storage::Sstable::Open(std::make_unique<FileSource>(context.env, std::move(file)), context.cache);
+  auto sstable = co_await storage::Sstable::Open(std::make_unique<FileSource>(context, std::move(file)), context.cache);
   if (!sstable.ok()) {
     co_return absl::Status(sstable.status().code(),
                            fmt::format("opening {}: {}", ref.path, MessageOf(sstable.status())));
