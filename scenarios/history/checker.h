@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scenarios/history/operation.h"
 #include "scenarios/history/timeline.h"
@@ -14,7 +15,8 @@
 namespace tabletop::history {
 
 // Checks that each row is linearizable, as a run goes. It holds each row's last few operations, those that overlap one
-// still in flight, and the unknown outcomes that have not yet shown their effect.
+// still in flight, and the unknown outcomes that have not yet shown their effect. A short run's whole history is kept
+// too, since a row that defeats the search as it goes can nearly always be decided with hindsight.
 class Checker : public Sink {
  public:
   void Begin(const Operation& operation) override;
@@ -33,9 +35,12 @@ class Checker : public Sink {
   };
 
   void Advance(Row& row, Duration time);
+  void Reconsider(Violation undecided);
 
   std::deque<Row> rows_;
   absl::flat_hash_map<std::string_view, Row*, std::hash<std::string_view>, std::equal_to<>> by_name_;
+  std::optional<std::vector<Operation>> whole_{std::in_place};  // Gone once it is too long.
+  std::vector<Violation> undecided_;                            // Those left for hindsight.
   Verdict verdict_;
 };
 
