@@ -31,7 +31,7 @@ if(TABLETOP_FUZZ)
   target_link_libraries(tabletop-fuzz PRIVATE ${libraries} tabletop::switchboard)
   target_link_options(tabletop-fuzz PRIVATE -fsanitize=fuzzer)
   # Only where inputs spend their time is optimising worth the wait.
-  foreach(library runtime model storage document sim)
+  foreach(library runtime model storage document script sim)
     target_compile_options(tabletop_${library} PRIVATE -O1)
   endforeach()
 endif()

@@ -1,7 +1,16 @@
-// Every request and reply, and the parts of them that a server checks before it acts. The first byte picks the type.
+// Every request and reply, the parts of them that a server checks before it acts, and the records that servers store.
+// The first byte picks the type.
 #include "engine/paxos/messages.h"
 
 #include "engine/storage/compiled_filter.h"
+#include "nodes/backup/shelf.h"
+#include "nodes/client/descriptor.h"
+#include "nodes/client/snapshot.h"
+#include "nodes/files/master/command.h"
+#include "nodes/lock/server/command.h"
+#include "nodes/lock/server/tree.h"
+#include "nodes/replication/cargo.h"
+#include "nodes/tablet/completions.h"
 #include "tests/engine/storage/rig.h"
 #include "tests/fuzz/sample.h"
 #include "tests/fuzz/targets.h"
@@ -23,6 +32,8 @@ void Vet(const T& value) {
     Validate(value, storage::kTestSchema).IgnoreError();
   } else if constexpr (std::is_same_v<T, Schema> || std::is_same_v<T, RowSet>) {
     Validate(value).IgnoreError();
+  } else if constexpr (std::is_same_v<T, replication::Shipment>) {
+    replication::Unpack(value, storage::kTestSchema, {}, value.seen).IgnoreError();
   }
 }
 
@@ -59,7 +70,10 @@ std::vector<MessageType> ListTypes() {
 }
 
 const std::vector<MessageType>& MessageTypes() {
-  static const auto types = ListTypes<Filter, RowChange, Schema, RowSet, paxos::Message, TT_REQUESTS>();
+  static const auto types =
+      ListTypes<Filter, RowChange, Schema, RowSet, paxos::Message, paxos::Snapshot, lock::Command, lock::Tree,
+                files::Command, client::Descriptor, client::TableInfo, client::SnapshotInfo, client::Manifest,
+                tablet::Completions, backup::Index, TT_REQUESTS>();
   return types;
 }
 

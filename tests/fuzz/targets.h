@@ -20,7 +20,8 @@ extern const Target kMessages;
 extern const Target kLogs;
 extern const Target kSstables;
 extern const Target kScenarios;
+extern const Target kScripts;
 
-inline constexpr const Target* kTargets[] = {&kFrames, &kMessages, &kLogs, &kSstables, &kScenarios};
+inline constexpr const Target* kTargets[] = {&kFrames, &kMessages, &kLogs, &kSstables, &kScenarios, &kScripts};
 
 }  // namespace tabletop::fuzz
