@@ -19,7 +19,9 @@ struct ChunkserverState {
   ByteCount free = 0;
   ByteCount stored = 0;  // In its own replicas.
   uint64_t replicas = 0;
-  uint64_t to_move = 0;  // If it is draining: its chunks that are still open, or short of replicas elsewhere.
+  // If it is draining: its chunks that are still open, or short of replicas elsewhere. Until it has reported to this
+  // leader, any chunk may be one of its own.
+  uint64_t to_move = 0;
   TT_FIELDS(address, location, contact, draining, full, capacity, free, stored, replicas, to_move);
 };
 

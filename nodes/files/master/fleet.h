@@ -49,6 +49,8 @@ class Fleet {
   const Member& at(Address address) const { return watches_.at(address).member; }
   // Null if it has not been greeted.
   const Member* Find(Address address) const;
+  // Whether it has told this leader all that it holds. If not, it may hold any chunk.
+  bool HasReported(Address address) const { return watches_.at(address).reported; }
   // The servers of the members for which `wanted` holds.
   std::vector<Server> Select(const std::function<bool(const Member&)>& wanted) const;
   // Those for which it holds among `draws` random ones, each at most once.

@@ -48,7 +48,8 @@ Task<FleetState> Survey(const Office& office, const Repairer& repairer) {
 
   for (const Server& server : office.fleet.Select([](const Fleet::Member&) { return true; })) {
     ChunkserverState& added = state.chunkservers.emplace_back(StateOf(office, office.fleet.at(server.address)));
-    if (added.draining) added.to_move = to_move[server.address];
+    if (!added.draining) continue;
+    added.to_move = office.fleet.HasReported(server.address) ? to_move[server.address] : state.chunks_short;
   }
   co_return state;
 }

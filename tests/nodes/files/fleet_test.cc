@@ -49,6 +49,23 @@ TEST(Fleet, ADrainWithNowhereToGoIsNeverCalledDone) {
   bed.Write("during", "x");
 }
 
+TEST(Fleet, ANewLeaderDoesNotCallDrainedWhatItHasNeverHeardFrom) {
+  Testbed bed;
+  bed.Write("file", "x");
+  const std::vector<sim::MachineIndex> holders = bed.HoldersOf(bed.LastChunk("file"));
+  const Domain first{Level::kMachine, holders.front()};
+  for (const sim::MachineIndex index : holders) bed.machine(index).PowerOff();
+  EXPECT_OK(bed.Run(bed.admin().Drain(first)));
+  bed.leader().Kill();
+  bed.simulator().RunFor(2min);
+  ASSERT_TRUE(bed.Survey().surveyed);
+  EXPECT_FALSE(bed.Survey().Drained(first));
+
+  bed.machine(holders.back()).PowerOn();
+  bed.simulator().RunFor(2min);
+  EXPECT_TRUE(bed.Survey().Drained(first));
+}
+
 TEST(Fleet, ASurveyCountsWhatIsAtRisk) {
   Testbed bed({}, {1, 1, 3});
   bed.WriteMany(4);
