@@ -91,16 +91,18 @@ Task<absl::Status> Gateway::Answer(Call& call, const Method& method) {
 absl::StatusOr<client::Client*> Gateway::Admit(const Call& call) {
   if (env_.stop_requested().raised()) return absl::UnavailableError("the gateway is stopping");
   if (calls_.size() > kMostCalls) return absl::UnavailableError("the gateway has as many calls as it can take");
-  if (!options_.authenticate) return &ClientFor(options_.cluster.principal);
+  if (!options_.authenticate || (options_.is_open && options_.is_open())) return &ClientFor(options_.cluster.principal);
 
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view header = call.Header("authorization");
   if (!absl::StartsWithIgnoreCase({header.data(), header.size()}, {kScheme.data(), kScheme.size()})) {
     return absl::UnauthenticatedError("the call has no token; send one as \"authorization: Bearer TOKEN\"");
   }
-  const std::optional<std::string> principal = options_.authenticate(header.substr(kScheme.size()));
-  if (!principal) return absl::UnauthenticatedError("the token is unknown or revoked; ask an operator for another");
-  return &ClientFor(*principal);
+  const absl::StatusOr<std::string> principal = options_.authenticate(header.substr(kScheme.size()));
+  if (principal.ok()) return &ClientFor(*principal);
+  // The caller is still a stranger, and so is told nothing of the gateway's files.
+  if (absl::IsUnavailable(principal.status())) return absl::UnavailableError("the gateway cannot read its token file");
+  return absl::UnauthenticatedError("the token is unknown or revoked; ask an operator for another");
 }
 
 client::Client& Gateway::ClientFor(const std::string& principal) {

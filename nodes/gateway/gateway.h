@@ -29,9 +29,12 @@ struct Options {
 
   std::string address = "127.0.0.1:8086";  // Or "unix:PATH". Port 0 takes any free one.
   std::optional<TlsFiles> tls;
-  // The principal that a bearer token stands for, or nothing if the token is not valid. It is called on the loop, at
-  // the start of every call. Without it no token is asked for, and every caller is `cluster.principal`.
-  std::function<std::optional<std::string>(std::string_view token)> authenticate;
+  // The principal that a bearer token stands for. UNAVAILABLE means that it cannot tell just now, and any other error
+  // that the token is not valid. It is called on the loop, at the start of every call. Without it no token is asked
+  // for, and every caller is `cluster.principal`.
+  std::function<absl::StatusOr<std::string>(std::string_view token)> authenticate;
+  // If this is set, no token is asked for while it holds. It is called likewise.
+  std::function<bool()> is_open;
 
   // Called on the loop, once, when the port is open.
   std::function<void(uint16_t port)> listening;

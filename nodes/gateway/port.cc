@@ -172,13 +172,14 @@ Port::News Port::Receive(const std::shared_ptr<Stream>& stream) {
   stream->Attach(connections_);
   // With no token to check, its request can come in at once. Otherwise it may never be read, and only its end would
   // take it out of the intake.
-  if (options_.authenticate) {
+  const bool guarded = options_.authenticate && !options_.is_open;
+  if (guarded) {
     stream->Watch();
   } else if (stream->ReadAtOnce()) {
     return News::kUrgent;
   }
   if (stream->connection() != nullptr) intake_.Begin(stream);
-  return options_.authenticate ? News::kUrgent : News::kCanWait;
+  return guarded ? News::kUrgent : News::kCanWait;
 }
 
 void Port::WakeLoop() {

@@ -152,6 +152,19 @@ TEST_F(Security, DamagedOrNewerTokenFileLetsNobodyInAndIsLeftAlone) {
   }
 }
 
+TEST_F(Security, TokenFileThatIsBeingCopiedOverInvitesAnotherTry) {
+  const TokenChecker checker(tokens_);
+  const NewToken token = AddToken(tokens_, "ann").value();
+  EXPECT_OK(checker.PrincipalOf(token.secret));
+  const std::string good = ReadWholeFile(tokens_).value();
+  std::filesystem::remove(tokens_);
+  EXPECT_CODE(kUnavailable, checker.PrincipalOf(token.secret));
+  EXPECT_OK(WritePrivateFile(tokens_, ""));
+  EXPECT_CODE(kUnavailable, checker.PrincipalOf(token.secret));
+  EXPECT_OK(WritePrivateFile(tokens_, good));
+  EXPECT_OK(checker.PrincipalOf(token.secret));
+}
+
 TEST_F(Security, TokensAddedAtOnceAreAllKept) {
   std::vector<std::thread> adders(8);
   for (std::thread& adder : adders) adder = std::thread([&] { EXPECT_OK(AddToken(tokens_, "ann")); });

@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <mutex>
 #include <optional>
-#include <tuple>
+#include <utility>
 
 #include "engine/runtime/check.h"
 #include "engine/runtime/describe.h"
@@ -102,10 +102,19 @@ absl::Status WriteTokens(const std::string& file, const std::vector<StoredToken>
 }
 
 // Changes whenever the file is replaced, edited or removed.
-auto StampOf(const std::string& file) {
+struct FileStamp {
+  int error = 0;
+  ino_t inode = 0;
+  off_t size = 0;
+  std::pair<time_t, int64_t> changed;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+FileStamp StampOf(const std::string& file) {
   struct stat facts{};
   const int error = stat(file.c_str(), &facts) == 0 ? 0 : errno;
-  return std::tuple(error, facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
+  return {error, facts.st_ino, facts.st_size, {facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec}};
 }
 
 }  // namespace
@@ -151,8 +160,9 @@ absl::StatusOr<std::vector<TokenInfo>> ListTokens(const std::string& file) {
 struct TokenChecker::Cache {
   // A failure is not remembered, since it may pass with no change to the file.
   absl::Status Refresh() {
-    const auto now = StampOf(file);
+    const FileStamp now = StampOf(file);
     if (stamp == now) return absl::OkStatus();
+    if (now.size == 0 && !principals.empty()) return absl::UnavailableError(file + " is being replaced, or is lost");
     ASSIGN_OR_RETURN(const std::vector<StoredToken> tokens, ReadTokens(file));
     principals.clear();
     for (const StoredToken& token : tokens) principals.emplace(token.hash, token.principal);
@@ -162,7 +172,7 @@ struct TokenChecker::Cache {
 
   std::string file;
   std::mutex mutex;
-  std::optional<decltype(StampOf(""))> stamp;
+  std::optional<FileStamp> stamp;
   absl::flat_hash_map<std::string, std::string>
       principals;  // By hash, so a look-up's timing tells nothing of a secret.
 };

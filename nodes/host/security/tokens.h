@@ -34,7 +34,8 @@ class TokenChecker {
  public:
   explicit TokenChecker(std::string file);
 
-  // UNAUTHENTICATED for a token that is not in the file. While the file is damaged, UNAVAILABLE for all.
+  // UNAUTHENTICATED for a token that is not in the file. UNAVAILABLE for all while the file is damaged, or has gone
+  // or been emptied, as it is for a moment when another is copied over it.
   absl::StatusOr<std::string> PrincipalOf(std::string_view secret) const;
 
  private:

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace tabletop::tabletopd {
 
-bool NeedsTokens(const Cluster& cluster) {
+bool IsAbsent(const std::filesystem::path& path) {
   std::error_code doubt;
-  return cluster.tls || std::filesystem::exists(cluster.token_file(), doubt) || doubt;
+  return !std::filesystem::exists(path, doubt) && !doubt;
 }
+
+bool NeedsTokens(const Cluster& cluster) { return cluster.tls || !IsAbsent(cluster.token_file()); }
 
 bool HasAuthority(const Cluster& cluster) {
   std::error_code ignored;
@@ -28,20 +29,20 @@ absl::StatusOr<std::vector<security::IssuedCertificate>> RevokeCertificates(cons
                                                                             const std::string& name_or_serial) {
   ASSIGN_OR_RETURN(const security::Authority authority, OpenAuthority(cluster));
   ASSIGN_OR_RETURN(std::vector<security::IssuedCertificate> revoked, authority.Revoke(name_or_serial));
-  for (const std::string& holder : CertificateHolders(cluster)) {
-    RETURN_IF_ERROR(authority.Publish(cluster.TlsFilesOf(holder)));
-  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> holders, CertificateHolders(cluster));
+  for (const std::string& holder : holders) RETURN_IF_ERROR(authority.Publish(cluster.TlsFilesOf(holder)));
   return revoked;
 }
 
-std::vector<std::string> CertificateHolders(const Cluster& cluster) {
+absl::StatusOr<std::vector<std::string>> CertificateHolders(const Cluster& cluster) try {
   std::vector<std::string> holders;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(cluster.certificates_directory(), ignored)) {
-    if (entry.is_directory(ignored)) holders.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(cluster.certificates_directory())) {
+    if (entry.is_directory()) holders.push_back(entry.path().filename());
   }
   std::ranges::sort(holders);
   return holders;
+} catch (const std::filesystem::filesystem_error& error) {
+  return absl::UnavailableError(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
 }
 
 void RemindToCopy(const Cluster& cluster, std::string_view files, const Console& console) {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <filesystem>
+
 #include "nodes/host/security/authority.h"
 #include "nodes/host/tabletopd/command.h"
 
 namespace tabletop::tabletopd {
+
+// False if there is any doubt.
+bool IsAbsent(const std::filesystem::path& path);
 
 // A cluster with TLS always does. Any other does once it has a token file.
 bool NeedsTokens(const Cluster& cluster);
@@ -18,7 +23,7 @@ absl::StatusOr<std::vector<security::IssuedCertificate>> RevokeCertificates(cons
                                                                             const std::string& name_or_serial);
 
 // Those who have a directory in certificates/.
-std::vector<std::string> CertificateHolders(const Cluster& cluster);
+absl::StatusOr<std::vector<std::string>> CertificateHolders(const Cluster& cluster);
 
 // Tells the operator to copy `files` to the machines, unless they are all on this host.
 void RemindToCopy(const Cluster& cluster, std::string_view files, const Console& console);

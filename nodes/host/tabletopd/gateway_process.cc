@@ -23,10 +23,11 @@ Task<absl::Status> ServeGateway(host::Process& process, rpc::Endpoint& endpoint,
                            .post = [&](std::function<void()> work) { process.Post(std::move(work)); },
                            .address = GatewayAddress(machine),
                            .listening = std::move(listening)};
-  if (NeedsTokens(cluster)) {
-    options.authenticate = [&](std::string_view token) {
-      absl::StatusOr<std::string> principal = tokens.PrincipalOf(token);
-      return principal.ok() ? std::optional(*std::move(principal)) : std::nullopt;
+  options.authenticate = [&](std::string_view token) { return tokens.PrincipalOf(token); };
+  if (!NeedsTokens(cluster)) {
+    // The first token shuts it for as long as it runs.
+    options.is_open = [file = std::filesystem::path(cluster.token_file()), open = true]() mutable {
+      return open = open && IsAbsent(file);
     };
   }
   if (cluster.tls) {

@@ -33,7 +33,9 @@ class TokenCommand : public ClusterCommand {
     if (action_ == "add") {
       RETURN_IF_ERROR(Add(cluster, console));
     } else {
-      RETURN_IF_ERROR(PrintTokens(console.out, security::RevokeTokens(file, *name_)));
+      ASSIGN_OR_RETURN(const std::vector<security::TokenInfo> revoked, security::RevokeTokens(file, *name_));
+      console.err << "These are revoked:\n";
+      RETURN_IF_ERROR(PrintTokens(console.out, revoked));
     }
     RemindToCopy(cluster, "the file `tokens` to every machine that runs a gateway", console);
     return absl::OkStatus();
@@ -44,11 +46,8 @@ class TokenCommand : public ClusterCommand {
     ASSIGN_OR_RETURN(const security::NewToken token, security::AddToken(cluster.token_file(), *name_));
     console.out << token.secret << '\n' << std::flush;
     console.err << fmt::format("That is token {}, for {}. It cannot be shown again.\n", token.info.id, Shown(*name_));
-    if (!was_open) return absl::OkStatus();
-    console.err << fmt::format("It is this cluster's first, so every client will need one{}.\n",
-                               is_local() ? "" : " once the gateways have been restarted");
-    if (!is_local() || is_stopped()) return absl::OkStatus();
-    return Connect([this](Connection& connection) { return RestartUp(connection); });
+    if (was_open) console.err << "It is this cluster's first, so every client now needs one.\n";
+    return absl::OkStatus();
   }
 
   std::string action_;
