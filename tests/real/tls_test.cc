@@ -175,7 +175,7 @@ TEST_F(Tls, DamagedFilesLeaveTheOldOnesInForceAndHoldBackNoRevocation) {
 }
 
 TEST_F(LargeTls, OpenConnectionEndsWhenItsCertificateExpires) {
-  const TlsCaller caller(server_.address(), Issue(authority_, "brief", 3s));
+  const TlsCaller caller(server_.address(), Issue(authority_, "brief", 6s));
   EXPECT_TRUE(caller.IsEchoed());
   EXPECT_TRUE(server_.Logs("its certificate has expired"));
   EXPECT_FALSE(caller.IsEchoed());

@@ -51,7 +51,9 @@ TEST(Transport, PeerThatRestartsIsReachedAgain) {
 TEST(Transport, PeerThatIsDownIsLoggedOnceHoweverOftenItIsCalled) {
   const Address gone = RealProcess({.listen = "127.0.0.2:0"}).address();
   RealProcess process;
-  EXPECT_OK(process.Run([&](Env& env) -> Task<> { EXPECT_FALSE(co_await Echoes(env, gone, 150ms)); }));
+  EXPECT_OK(process.Run([&](Env& env) -> Task<> {
+    for (int round = 0; round < 3; ++round) EXPECT_FALSE(co_await Echoes(env, gone, 100ms));
+  }));
   EXPECT_THAT(process.ReadLog(), testing::MatchesRegex("[^\n]*host.peer-unreachable[^\n]*Connection refused[^\n]*\n"));
 }
 

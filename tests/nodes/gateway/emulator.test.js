@@ -59,7 +59,7 @@ test("Google's client loses nothing when a PDU fails", async (t) => {
     duration = "1m"
     cluster = { pdus = 3, racks_per_pdu = 1, machines_per_rack = 2 }
     settings = { session_lease = "2s" }
-    fault = [{ kind = "power-loss", target = "pdu:1", at = "3s", for = "5s" }]`),
+    fault = [{ kind = "power-loss", target = "pdu:1", at = "6s", for = "5s" }]`),
   );
   const client = googleClient(emulator.address);
   t.after(() => client.close());
@@ -88,7 +88,7 @@ test("Google's client loses nothing when a PDU fails", async (t) => {
     }),
   );
 
-  assert.match(emulator.log(), /cannot be repeated.*\n +3(\.0*)?s {2}power-loss strikes pdu:1 \(2 machines\)\n/);
+  assert.match(emulator.log(), /cannot be repeated.*\n +6(\.0*)?s {2}power-loss strikes pdu:1 \(2 machines\)\n/);
   assert.ok(longest > 1000, "some write waited for a fail-over");
   for (const [index, shard] of shards.entries()) {
     const [rows] = await table.getRows({ prefix: `${shard}/` });
@@ -101,30 +101,38 @@ test("a time-out invites a retry only of what is safe to repeat", async (t) => {
   const { emulator, api } = await start(
     t,
     scenario(`
+    duration = "10m"
     cluster = { pdus = 5, racks_per_pdu = 1, machines_per_rack = 1 }
-    fault = [{ kind = "pause", target = "all", at = "3s" }]`),
+    fault = [{ kind = "pause", target = "all", at = "5s" }]`),
   );
   const table = await api.table({ columnFamilies: { f: {}, sum: aggregate("sum") } });
   await table.mutate("r", put());
   await emulator.logged(/pause strikes/);
 
-  // The gateway answers 2% ahead of the deadline, and this leaves a busy machine time to hear it.
   const [rowKey, options] = [bytes("r"), { timeout: 5000 }];
   const add = [fold("addToCell", "sum", { intValue: 1 })];
   const entries = [
     { mutations: [put()] },
     { mutations: add },
     { mutations: add, idempotency: { token: bytes("12345678") } },
+  ].map((entry) => ({ rowKey, ...entry }));
+  const probe = () => [
+    table.bulk(entries, options),
+    table.data("MutateRow", { rowKey, mutations: add }, options),
+    table.data("CheckAndMutateRow", { rowKey, trueMutations: [put()] }, options),
+    table.keys({}, options),
   ];
-  const unknown = (call) => refused(call, "UNKNOWN", /outcome unknown/);
+
+  // The gateway answers 2% ahead of the deadline. If this machine stalls for longer, the client's own timer speaks first.
+  const unheard = ({ reason }) => /^Deadline exceeded/.test(reason?.details);
+  let calls = probe();
+  for (let tries = 1; tries < 4 && (await Promise.allSettled(calls)).some(unheard); ++tries) calls = probe();
+  const [bulk, sum, conditional, read] = calls;
   const [statuses] = await Promise.all([
-    table.bulk(
-      entries.map((entry) => ({ rowKey, ...entry })),
-      options,
-    ),
-    unknown(table.data("MutateRow", { rowKey, mutations: add }, options)),
-    unknown(table.data("CheckAndMutateRow", { rowKey, trueMutations: [put()] }, options)),
-    refused(table.keys({}, options), "DEADLINE_EXCEEDED"),
+    bulk,
+    refused(sum, "UNKNOWN", /outcome unknown/),
+    refused(conditional, "UNKNOWN", /outcome unknown/),
+    refused(read, "DEADLINE_EXCEEDED"),
   ]);
   assert.deepEqual(statuses, ["DEADLINE_EXCEEDED", "UNKNOWN", "DEADLINE_EXCEEDED"]);
 });

@@ -44,8 +44,8 @@ test("two clusters that are written while apart converge, though a tablet server
       const taken = await occupy();
       const { port } = taken.address();
       taken.close();
-      for (const member of ["m1/tablet-server", "m2/tablet-server"])
-        process.kill(childrenOf(west).get(member), "SIGKILL");
+      const children = childrenOf(west);
+      for (const member of ["m1/tablet-server", "m2/tablet-server"]) process.kill(children.get(member), "SIGKILL");
       ferry = new Daemon(["replication", "run", ...both, "--metrics", `:${port}`]);
       await eventually(async () => assert(await passed()));
       const expected = { ...early, ...eastern, ...western, contested: "later" };

@@ -131,6 +131,7 @@ isolatedTest("five hosts over TLS lose no acknowledged write", async (t) => {
   await load.stop();
   await load.history.readBack(gateways.get(hosts.at(-1)));
   t.diagnostic(load.history.judge());
+  await healthy();
   await operate("fsck");
   for (const { log } of network.hosts) assert.doesNotMatch(log, /was ended by signal/, "a process crashed");
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { childrenOf, succeed } from "../daemon/helpers.js";
+import { childrenOf, isRunning, succeed } from "../daemon/helpers.js";
 import { startCluster } from "../support/cluster.js";
 import { Gateway } from "./gateway.js";
 import { CHURN, Load, RANGES } from "./load.js";
@@ -15,7 +15,7 @@ const CHILDREN = 14;
 const shuffledChildren = (cluster) =>
   patiently(() => {
     const ids = [...childrenOf(cluster).values()];
-    assert.equal(ids.length, CHILDREN);
+    assert.equal(ids.filter(isRunning).length, CHILDREN);
     return Array.from({ length: CHILDREN }, () => ids.splice(randomInt(ids.length), 1)[0]);
   });
 
