@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "engine/paxos/events.h"
-#include "engine/paxos/redirect.h"
 #include "engine/runtime/backoff.h"
 #include "engine/runtime/seam.h"
 
@@ -257,5 +256,11 @@ void Driver::AnnounceVoter() {
 }
 
 absl::Status Driver::Redirect() const { return MakeRedirect(core_ ? core_->KnownLeader(env_.Now()) : Address{}); }
+
+// Nobody is promised anything until a majority of the founders have met.
+absl::StatusOr<AskPast::Reply> Driver::TellPast() const {
+  if (!core_) return absl::UnavailableError("it has yet to read its disk");
+  return AskPast::Reply{core_->promised() || core_->KnownLeader(env_.Now())};
+}
 
 }  // namespace tabletop::paxos

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/paxos/core.h"
+#include "engine/paxos/redirect.h"
 #include "engine/paxos/replica.h"
 #include "engine/paxos/store.h"
 #include "engine/paxos/transport.h"
@@ -27,6 +28,7 @@ class Driver {
   const std::vector<Member>& voters() const { return core_->log().roster().voters; }
   Signal& term_changed() { return term_changed_; }
   absl::Status Redirect() const;
+  absl::StatusOr<AskPast::Reply> TellPast() const;
 
  private:
   struct Proposal {

@@ -1,4 +1,4 @@
-// What a replica tells a client about who leads.
+// What a replica tells a client about who leads, and whether any has.
 #pragma once
 
 #include <string_view>
@@ -24,6 +24,17 @@ struct FindLeader {
   Ballot after;
   bool diagnose = false;  // A replica that has no room to save its log then gives RESOURCE_EXHAUSTED instead.
   TT_FIELDS(hold, after, diagnose);
+};
+
+// "Has your group ever got under way?" The answer outlasts elections and restarts, as a leader's does not. UNAVAILABLE
+// until the replica has read its disk.
+struct AskPast {
+  static constexpr std::string_view kName = "paxos.AskPast";
+  struct Reply {
+    bool has_run = false;
+    TT_FIELDS(has_run);
+  };
+  TT_FIELDS();
 };
 
 absl::Status MakeRedirect(Address leader);

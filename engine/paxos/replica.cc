@@ -62,6 +62,7 @@ Replica::~Replica() = default;
 Task<> Replica::Run() {
   rpc::Service service(driver_->endpoint());
   service.Serve<FindLeader>([this](FindLeader request) { return AnswerWhenLeading(*driver_, request); });
+  service.Serve<AskPast>([this](AskPast) { return driver_->TellPast(); });
   co_await driver_->Run();
 }
 

@@ -49,9 +49,12 @@ absl::Status PrepareDirectories(const Cluster& cluster, const Member& member) {
                                                                        : cluster.DirectoryOf(member));
 }
 
-bool HasFiles(const Cluster& cluster, const Member& member) {
-  std::error_code missing;
-  return !std::filesystem::is_empty(cluster.DirectoryOf(member), missing) && !missing;
+absl::StatusOr<bool> HasFiles(const Cluster& cluster, const Member& member) {
+  const std::string directory = cluster.DirectoryOf(member);
+  std::error_code error;
+  const bool empty = std::filesystem::is_empty(directory, error);
+  if (!error || error == std::errc::no_such_file_or_directory) return !error && !empty;
+  return absl::UnavailableError(fmt::format("cannot read {}: {}", directory, error.message()));
 }
 
 absl::Status FormatSeat(const Cluster& cluster, const Member& member) {

@@ -21,8 +21,8 @@ absl::Status CheckDataDirectory(const Cluster& cluster);
 // directory joins its cluster under a new identity.
 absl::Status PrepareDirectories(const Cluster& cluster, const Member& member);
 
-// Whether the member's directory holds anything.
-bool HasFiles(const Cluster& cluster, const Member& member);
+// Whether the member's directory holds anything. One that is missing does not; one that cannot be read is an error.
+absl::StatusOr<bool> HasFiles(const Cluster& cluster, const Member& member);
 
 // Makes the member, which has a seat, a founder of a new cluster: see roles::Format.
 absl::Status FormatSeat(const Cluster& cluster, const Member& member);

@@ -57,7 +57,7 @@ absl::StatusOr<std::string> Complete(Cluster plan) {
   return FormatCluster(std::move(plan));
 }
 
-absl::Status FormatDirectory(const fs::path& directory, const DirectoryLock& lock, Cluster plan) {
+absl::Status FormatDirectory(const fs::path& directory, Cluster plan) {
   const std::string file = directory / kClusterFile;
   ASSIGN_OR_RETURN(const std::string text, Complete(std::move(plan)));
   ASSIGN_OR_RETURN(const Cluster cluster, ParseCluster(text, file));
@@ -70,7 +70,7 @@ absl::Status FormatDirectory(const fs::path& directory, const DirectoryLock& loc
   RETURN_IF_ERROR(security::WritePrivateFile(file, text));
   RETURN_IF_ERROR(FormatSeats(cluster));
   fs::remove(directory / kUnfinishedMark);
-  return lock.Sync();
+  return absl::OkStatus();
 }
 
 // Copies of one directory may start at the same moment, and all find its ports free. So each first takes a name, in the
@@ -158,7 +158,8 @@ absl::StatusOr<LocalCluster> LocalCluster::Open(const std::string& directory, Cl
     return absl::InvalidArgumentError(made.message());
   }
   ASSIGN_OR_RETURN(DirectoryLock lock, DirectoryLock::Take(directory, kLockPatience));
-  if (IsBlank(directory)) RETURN_IF_ERROR(FormatDirectory(directory, lock, std::move(plan)));
+  if (IsBlank(directory)) RETURN_IF_ERROR(FormatDirectory(directory, std::move(plan)));
+  RETURN_IF_ERROR(lock.Sync());  // Or a power cut might bring back the mark, even one that an earlier run removed.
   ASSIGN_OR_RETURN(Cluster cluster, Describe(directory, overrides));
   RETURN_IF_ERROR(AwaitOrphans(cluster, cluster.Members()));
   ASSIGN_OR_RETURN(security::Descriptor ports, SettlePorts(cluster));

@@ -1,5 +1,6 @@
 #include "nodes/host/deployment/tool.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -61,16 +62,20 @@ absl::Status RunAsClient(const Cluster& cluster, const std::function<Task<absl::
   ASSIGN_OR_RETURN(host::Options options, ClientOptions(cluster));
   options.directory = directory;
   options.disk_access = access;
-  std::string refusal;  // To the work, it looks like silence.
+  Connection* current = nullptr;
   options.on_event = [&](const Event& event) {
-    if (const auto* refused = event.As<host::PeerRefused>()) refusal = refused->peer + ": " + refused->reason;
+    const auto* refused = event.As<host::PeerRefused>();
+    if (refused != nullptr && current != nullptr) current->refusal = refused->peer + ": " + refused->reason;
   };
-  absl::Status status = RunTool(options, [&](Env& env) -> Task<absl::Status> {
+  return RunTool(options, [&](Env& env) -> Task<absl::Status> {
     Connection connection(env, cluster);
-    co_return co_await work(connection);
+    current = &connection;
+    const absl::Cleanup forget = [&] { current = nullptr; };
+    const absl::Status status = co_await work(connection);
+    if (status.ok() || connection.refusal.empty()) co_return status;
+    co_return absl::Status(status.code(),
+                           fmt::format("{}\nA connection was refused: {}", MessageOf(status), connection.refusal));
   });
-  if (status.ok() || refusal.empty()) return status;
-  return {status.code(), fmt::format("{}\nA connection was refused: {}", MessageOf(status), refusal)};
 }
 
 absl::Status RunOnDirectory(const std::string& directory, host::DiskAccess access,

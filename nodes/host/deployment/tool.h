@@ -21,6 +21,8 @@ struct Connection {
   rpc::Endpoint endpoint;
   client::Client client;
   files::Client files;
+  // The latest connection that a process turned away, and why; or nothing. To a call, that looks like silence.
+  std::string refusal;
 };
 
 // For a process that is a client of `cluster`, as below.

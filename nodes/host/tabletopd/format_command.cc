@@ -7,18 +7,37 @@
 namespace tabletop::tabletopd {
 namespace {
 
+// One that is silent has no objection: the machines of a new cluster are formatted before they are started.
+Task<> HearWitness(Connection& connection, Member seat, Member witness, absl::Status& objection) {
+  const absl::StatusOr<Address> address = co_await connection.env.Resolve(connection.cluster.AddressOf(witness));
+  absl::StatusOr<paxos::AskPast::Reply> past = absl::UnavailableError("its name does not resolve");
+  if (address.ok()) past = co_await connection.endpoint.Call(*address, paxos::AskPast{}, kRollCallPatience);
+  if (past.ok() && past->has_run) {
+    objection = absl::FailedPreconditionError(
+        fmt::format("{} is not formatted: {} has run already", seat.Name(), TitleOf(seat.job)));
+  } else if (!past.ok() && !absl::IsDeadlineExceeded(past.status())) {
+    objection.Update(
+        absl::UnavailableError(fmt::format("{} is not formatted: {} cannot say whether {} has run, for {}; try again",
+                                           seat.Name(), witness.Name(), TitleOf(seat.job), MessageOf(past.status()))));
+  }
+}
+
 // A founder that has lost its memory could undo what it once promised, so any sign of a past is a reason to refuse.
 absl::Status CheckMayFound(const Cluster& cluster, const Member& seat) {
-  if (HasFiles(cluster, {seat.machine, Job::kChunkserver})) {
+  ASSIGN_OR_RETURN(const bool has_served, HasFiles(cluster, {seat.machine, Job::kChunkserver}));
+  if (has_served) {
     return absl::FailedPreconditionError(
         fmt::format("{} is not formatted: its machine has served the cluster", seat.Name()));
   }
-  std::vector<Member> others = GroupOf(cluster, seat.job);
-  std::erase(others, seat);
   return RunAsClient(cluster, [&](Connection& connection) -> Task<absl::Status> {
-    if ((co_await RollCall::Take(connection, others)).OfficeOf(seat.job) == nullptr) co_return absl::OkStatus();
-    co_return absl::FailedPreconditionError(
-        fmt::format("{} is not formatted: {} is running already", seat.Name(), TitleOf(seat.job)));
+    absl::Status objection;
+    Scope hearings(connection.env);
+    for (const Member& witness : GroupOf(cluster, seat.job)) {
+      if (witness != seat) hearings.Spawn(HearWitness(connection, seat, witness, objection));
+    }
+    co_await hearings.Join();
+    objection.Update(CheckSilenceIsTrue(connection));
+    co_return objection;
   });
 }
 

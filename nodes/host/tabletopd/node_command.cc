@@ -32,7 +32,7 @@ void Advise(const Cluster& cluster, const Machine& machine, const Console& conso
                                          cluster.authority_directory()));
   }
   for (const Member& member : cluster.MembersOn(machine)) {
-    if (!IsSeated(member.job) || HasFiles(cluster, member)) continue;
+    if (!IsSeated(member.job) || HasFiles(cluster, member).value_or(true)) continue;
     console.err << fmt::format(
         "{} has an empty disk, and waits for its group to admit it. Only if the cluster has never run, stop this and "
         "run `tabletopd format` first.\n",

@@ -62,9 +62,10 @@ class RecoverCommand : public ClusterCommand {
     return absl::OkStatus();
   }
 
+  // Stopping the survivor may itself have begun an election.
   Task<absl::Status> CheckLeaderless(Connection& connection) const {
-    const RollCall roll = co_await RollCall::Take(connection, GroupOf(connection.cluster, group_));
-    if (roll.OfficeOf(group_) == nullptr) co_return absl::OkStatus();
+    const RollCall roll = co_await RollCall::TakeOnceElected(connection, group_);
+    if (roll.OfficeOf(group_) == nullptr) co_return CheckSilenceIsTrue(connection);
     co_return absl::FailedPreconditionError(
         fmt::format("{} has a leader, so it has its majority, and mends lost replicas by itself", TitleOf(group_)));
   }

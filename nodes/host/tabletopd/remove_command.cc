@@ -11,7 +11,7 @@ namespace {
 
 // The group must keep a majority without the machine, and have a seat for each vote afterwards.
 Task<absl::Status> CheckGroupCanSpare(Connection& connection, const Member& seat, const Cluster& after) {
-  const RollCall roll = co_await RollCall::Take(connection, GroupOf(connection.cluster, seat.job));
+  const RollCall roll = co_await RollCall::TakeOnceElected(connection, seat.job);
   const paxos::FindLeader::Reply* office = roll.OfficeOf(seat.job);
   if (office == nullptr) co_return absl::UnavailableError(fmt::format("{} has no leader", TitleOf(seat.job)));
   if (after.SeatsOf(seat.job).size() < office->voters.size()) {
@@ -44,6 +44,11 @@ Task<absl::Status> ForgetChunkserver(Connection& connection, files::Domain domai
   }
 }
 
+struct Edit {
+  deployment::ClusterText text;
+  Cluster after;
+};
+
 class RemoveCommand : public ClusterCommand {
   std::vector<Argument> OwnArguments() override {
     return {{"NAME", &name_, "The machine, which may be running or gone for good"},
@@ -51,29 +56,33 @@ class RemoveCommand : public ClusterCommand {
   }
 
   absl::Status Run(const Console& console) override {
-    ASSIGN_OR_RETURN(const Cluster before, Load());
-    RETURN_IF_ERROR(before.Find(name_).status());
-    if (before.tls) RETURN_IF_ERROR(OpenAuthority(before).status());
-    ASSIGN_OR_RETURN(const deployment::ClusterText text, Without(before));
-    const absl::StatusOr<Cluster> after = text.Parse();
-    if (!after.ok()) {
-      return absl::InvalidArgumentError(
-          fmt::format("the machine is not removed, for the file would then be wrong: {}", MessageOf(after.status())));
+    ASSIGN_OR_RETURN(const Cluster cluster, Load());
+    if (const absl::Status listed = cluster.Find(name_).status(); listed.ok()) {
+      RETURN_IF_ERROR(Remove(cluster, console));
+    } else if (!is_local() || !Connect([&](Connection& it) { return Resume(it, console); }).ok()) {
+      return listed;
     }
-    RETURN_IF_ERROR(Connect([&](Connection& connection) { return Retire(connection, text, *after, console); }));
-
-    if (HasAuthority(before)) {
-      const absl::Status revoked = RevokeCertificates(before, name_).status();
-      if (!absl::IsNotFound(revoked)) RETURN_IF_ERROR(revoked);
-    }
-    RETURN_IF_ERROR(text.Save());
-    console.out << "Removed " << name_ << ". Its data directory is no longer needed.\n";
-    RemindToCopy(before, "the cluster's file and its own certificates/NAME to each machine", console);
+    console.out << "Removed " << name_ << ". Keep its data directory until `tabletopd status` says that all is well.\n";
+    RemindToCopy(cluster, "the cluster's file and its own certificates/NAME to each machine", console);
     if (heir_ && !is_local()) console.err << "But restart " << *heir_ << ", for it to take its seats.\n";
     return absl::OkStatus();
   }
 
-  absl::StatusOr<deployment::ClusterText> Without(Cluster cluster) const {
+  absl::Status Remove(const Cluster& cluster, const Console& console) const {
+    if (cluster.tls) RETURN_IF_ERROR(OpenAuthority(cluster).status());
+    RETURN_IF_ERROR(Plan().status());
+    RETURN_IF_ERROR(Connect([&](Connection& connection) { return Retire(connection, console); }));
+    if (HasAuthority(cluster)) {
+      const absl::Status revoked = RevokeCertificates(cluster, name_).status();
+      if (!absl::IsNotFound(revoked)) RETURN_IF_ERROR(revoked);
+    }
+    return is_local() ? absl::OkStatus() : StrikeOff();
+  }
+
+  // The file as it would be without the machine. It is read afresh, for a drain may wait until another is added.
+  absl::StatusOr<Edit> Plan() const {
+    ASSIGN_OR_RETURN(Cluster cluster, Load());
+    RETURN_IF_ERROR(cluster.Find(name_).status());
     if (heir_) RETURN_IF_ERROR(cluster.Find(*heir_).status());
     ASSIGN_OR_RETURN(deployment::ClusterText text, deployment::ClusterText::Read(cluster.file));
     text.Remove(name_);
@@ -83,27 +92,53 @@ class RemoveCommand : public ClusterCommand {
       if (heir_ && std::ranges::count(seats, *heir_) == 0) seats.push_back(*heir_);
       text.SetSeats(cluster, job);
     }
-    return text;
+    absl::StatusOr<Cluster> after = text.Parse();
+    if (after.ok()) return Edit{std::move(text), *std::move(after)};
+    return absl::InvalidArgumentError(
+        fmt::format("the machine is not removed, for the file would then be wrong: {}", MessageOf(after.status())));
   }
 
-  Task<absl::Status> Retire(Connection& connection, const deployment::ClusterText& text, const Cluster& after,
-                            const Console& console) const {
-    const Machine& machine = connection.cluster.At(name_);
-    for (const Member& member : connection.cluster.MembersOn(machine)) {
-      if (IsSeated(member.job)) CO_RETURN_IF_ERROR(co_await CheckGroupCanSpare(connection, member, after));
+  absl::Status StrikeOff() const {
+    ASSIGN_OR_RETURN(const Edit edit, Plan());
+    return edit.text.Save();
+  }
+
+  Task<absl::Status> CheckGroupsCanSpare(Connection& connection) const {
+    CO_ASSIGN_OR_RETURN(const Edit edit, Plan());
+    for (const Member& member : connection.cluster.MembersOn(connection.cluster.At(name_))) {
+      if (IsSeated(member.job)) CO_RETURN_IF_ERROR(co_await CheckGroupCanSpare(connection, member, edit.after));
     }
+    co_return absl::OkStatus();
+  }
+
+  // Other voters may fail during either of its waits, so it counts them again after each.
+  Task<absl::Status> Retire(Connection& connection, const Console& console) const {
+    CO_RETURN_IF_ERROR(co_await CheckGroupsCanSpare(connection));
     CO_ASSIGN_OR_RETURN(const files::Domain domain, ParseDomain(connection.cluster, name_));
     const absl::Status draining = co_await StartDrain(connection, domain);
     if (!absl::IsNotFound(draining)) CO_RETURN_IF_ERROR(draining);
     CO_RETURN_IF_ERROR(co_await AwaitDrain(connection, domain, console.err));
+    CO_RETURN_IF_ERROR(co_await CheckGroupsCanSpare(connection));
 
     if (is_local()) {
-      CO_RETURN_IF_ERROR(text.Save());
+      CO_RETURN_IF_ERROR(StrikeOff());
       CO_RETURN_IF_ERROR(co_await RestartUp(connection));
     } else {
       console.err << name_ << " is drained. Stop tabletopd there for good, if it is running; this waits for that.\n";
+      co_await AwaitSilence(connection, connection.cluster.At(name_));
+      CO_RETURN_IF_ERROR(co_await CheckGroupsCanSpare(connection));
     }
-    co_await AwaitSilence(connection, machine);
+    co_return co_await ForgetChunkserver(connection, domain);
+  }
+
+  // For a machine that has left the file of `up`, but whose removal was then cut short.
+  Task<absl::Status> Resume(Connection& connection, const Console& console) const {
+    const files::Domain domain{files::Domain::Level::kMachine, Machine{.name = name_}.location().machine};
+    CO_ASSIGN_OR_RETURN(const files::FleetState fleet, co_await files::Operator(connection.files).Survey());
+    const auto is_it = [&](const files::ChunkserverState& server) { return domain.Contains(server.location); };
+    if (std::ranges::none_of(fleet.chunkservers, is_it)) co_return absl::NotFoundError("it has left the fleet");
+    CO_RETURN_IF_ERROR(co_await AwaitDrain(connection, domain, console.err));
+    CO_RETURN_IF_ERROR(co_await RestartUp(connection));
     co_return co_await ForgetChunkserver(connection, domain);
   }
 

@@ -139,9 +139,15 @@ class ReplicationCommand : public ClusterCommand {
       RETURN_IF_ERROR(Connect([&](Connection& it) { return Unpair(it, peer); }));
       return ConnectToPeer([&](Connection& it) { return Unpair(it, own); });
     }
-    RETURN_IF_ERROR(Connect([&](Connection& it) { return SetPeer(it, std::nullopt); }));
-    out << "Stopped in this cluster. Stop it in the other too, or that will keep its tombstones for this one.\n";
-    return absl::OkStatus();
+    return Connect([&](Connection& it) -> Task<absl::Status> {
+      CO_ASSIGN_OR_RETURN(const client::TableInfo table,
+                          co_await DescribeTable(it, *table_, it.env.Now() + kReplicationCallLimit));
+      CO_RETURN_IF_ERROR(co_await SetPeer(it, std::nullopt));
+      out << (table.peer ? "Stopped in this cluster. Stop it in the other too, or that will keep its tombstones for "
+                           "this one.\n"
+                         : "The table has no peer.\n");
+      co_return absl::OkStatus();
+    });
   }
 
   static Task<absl::Status> Report(Connection& connection, std::ostream& out) {

@@ -7,11 +7,10 @@ namespace {
 
 // Any process of the cluster answers this, if only with a refusal.
 Task<> CallOn(Connection& connection, Member member, Presence& presence) {
-  constexpr Duration kPatience = 2s;
   const absl::StatusOr<Address> address = co_await connection.env.Resolve(connection.cluster.AddressOf(member));
   if (!address.ok()) co_return;
   presence.address = *address;
-  auto reply = co_await connection.endpoint.Call(*address, paxos::FindLeader{.diagnose = true}, kPatience);
+  auto reply = co_await connection.endpoint.Call(*address, paxos::FindLeader{.diagnose = true}, kRollCallPatience);
   presence.answers = !absl::IsDeadlineExceeded(reply.status());
   presence.full = absl::IsResourceExhausted(reply.status());
   if (reply.ok()) presence.office = *std::move(reply);
@@ -25,6 +24,14 @@ Task<RollCall> RollCall::Take(Connection& connection, std::vector<Member> member
   for (const Member& member : members) calls.Spawn(CallOn(connection, member, roll.members[member]));
   co_await calls.Join();
   co_return roll;
+}
+
+Task<RollCall> RollCall::TakeOnceElected(Connection& connection, Job group) {
+  const Time end = connection.env.Now() + 5s + 4 * connection.config.settings.paxos.lease;
+  for (;; co_await connection.env.Sleep(200ms)) {
+    RollCall roll = co_await Take(connection, GroupOf(connection.cluster, group));
+    if (roll.OfficeOf(group) != nullptr || connection.env.Now() >= end) co_return roll;
+  }
 }
 
 const paxos::FindLeader::Reply* RollCall::OfficeOf(Job job) const {
@@ -46,6 +53,12 @@ bool RollCall::Votes(const Member& member) const {
 int64_t RollCall::VotersPresent(Job job) const {
   return std::ranges::count_if(
       members, [&](const auto& entry) { return entry.first.job == job && entry.second.answers && Votes(entry.first); });
+}
+
+absl::Status CheckSilenceIsTrue(const Connection& connection) {
+  if (connection.refusal.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "nothing is changed, for a process is running that will not answer; mend this command's certificate or id first");
 }
 
 std::vector<Member> GroupOf(const Cluster& cluster, Job job) {

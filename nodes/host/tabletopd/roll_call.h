@@ -10,6 +10,9 @@
 
 namespace tabletop::tabletopd {
 
+// How long a process that is running may take to answer.
+inline constexpr Duration kRollCallPatience = 2s;
+
 struct Presence {
   Address address;  // None if its name does not resolve.
   bool answers = false;
@@ -20,6 +23,8 @@ struct Presence {
 struct RollCall {
   // Asks them all at once, and gives those that are silent a few seconds.
   static Task<RollCall> Take(Connection& connection, std::vector<Member> members);
+  // Of a group's seats. If none leads, it goes on asking for as long as an election might take.
+  static Task<RollCall> TakeOnceElected(Connection& connection, Job group);
 
   // Of the group that those with this job make up. Null if none of them leads.
   const paxos::FindLeader::Reply* OfficeOf(Job job) const;
@@ -30,6 +35,9 @@ struct RollCall {
 
   std::map<Member, Presence> members;
 };
+
+// An error if a process has turned this connection away, for then silence does not show that any is down.
+absl::Status CheckSilenceIsTrue(const Connection& connection);
 
 // The members that hold the group's seats.
 std::vector<Member> GroupOf(const Cluster& cluster, Job job);

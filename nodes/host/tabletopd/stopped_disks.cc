@@ -29,7 +29,8 @@ std::string PaxosNameOf(Job job) {
 }
 
 absl::StatusOr<paxos::StoredState> InspectSeat(const Cluster& cluster, const Member& seat) {
-  if (!HasFiles(cluster, seat)) return absl::NotFoundError("its directory is empty");
+  ASSIGN_OR_RETURN(const bool has_files, HasFiles(cluster, seat));
+  if (!has_files) return absl::NotFoundError("its directory is empty");
   paxos::StoredState state;
   RETURN_IF_ERROR(deployment::RunOnDirectory(
       cluster.DirectoryOf(seat), host::DiskAccess::kRead, [&](Env& env) -> Task<absl::Status> {
@@ -41,7 +42,8 @@ absl::StatusOr<paxos::StoredState> InspectSeat(const Cluster& cluster, const Mem
 
 absl::StatusOr<ReplicaTally> ScanChunkserver(const Cluster& cluster, const Member& chunkserver) {
   ReplicaTally tally;
-  if (!HasFiles(cluster, chunkserver)) return tally;
+  ASSIGN_OR_RETURN(const bool has_files, HasFiles(cluster, chunkserver));
+  if (!has_files) return tally;
   RETURN_IF_ERROR(deployment::RunOnDirectory(cluster.DirectoryOf(chunkserver), host::DiskAccess::kRead,
                                              [&](Env& env) { return ScanReplicas(env.disk(), tally); }));
   return tally;

@@ -242,6 +242,20 @@ TEST(Replica, ThreeLostDisksStopTheGroupRatherThanForget) {
   EXPECT_CODE(kUnavailable, group.Call({}));
 }
 
+TEST(Replica, ALoneReplicaSaysThatItsGroupHasRunUntilItLosesItsDisk) {
+  SimulatedGroup group(1);
+  group.Write();
+  group.simulator().RunFor(5s);
+  Blackout(group);
+  for (Seat seat = 1; seat < kSeats; ++seat) group.machine(seat).PowerOff();
+  group.simulator().RunFor(1min);
+  EXPECT_TRUE(group.HasRun(0));
+
+  group.WipeDisk(0);
+  group.simulator().RunFor(1min);
+  EXPECT_FALSE(group.HasRun(0));
+}
+
 TEST(Replica, LosingOrMisplacingTheLastWriteIsDamageNotATornTail) {
   for (const bool misplace : {false, true}) {
     SimulatedGroup group(1);

@@ -114,6 +114,13 @@ absl::StatusOr<AddWord::Reply> SimulatedGroup::Call(const AddWord& request, Dura
   return test::Await(client_, finder_->Call(request, timeout, request.hold));
 }
 
+bool SimulatedGroup::HasRun(Seat seat) {
+  const auto ask = [&]() -> Task<bool> {
+    co_return (co_await endpoint_->Call(process(seat).address(), AskPast{}, 1s)).value().has_run;
+  };
+  return test::Await(client_, ask());
+}
+
 Task<bool> SimulatedGroup::Try(bool write) {
   AddWord request;
   if (write) request.word = "word " + std::to_string(++tries_);

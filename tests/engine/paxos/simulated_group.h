@@ -57,6 +57,8 @@ class SimulatedGroup : private sim::Observer {
   // Waits until there is one.
   Seat AwaitLeader();
   absl::StatusOr<AddWord::Reply> Call(const AddWord& request, Duration timeout = 10s);
+  // What the replica says when it is asked whether the group has run.
+  bool HasRun(Seat seat);
   // Tries until a word is added, and gives how long that took.
   Duration Write();
   // From now until Settle, the client writes and reads this often.

@@ -100,8 +100,12 @@ test("a cluster of machines with TLS", async (t) => {
   const rows = someRows("row", 100);
   await t.test("serves through any gateway, but only with TLS and a token", async () => {
     names.forEach(deploy);
-    await Promise.all(names.map((name) => succeed("format", ...configOf(name))));
-    names.forEach(start);
+    // A founder that is waiting for the others is no sign that the cluster has run.
+    await succeed("format", ...configOf("a"));
+    start("a");
+    await eventually(() => assert.equal(nodes.a.stderr.match(/paxos.replica-recovered/g).length, 2));
+    await Promise.all(names.slice(1).map((name) => succeed("format", ...configOf(name))));
+    names.slice(1).forEach(start);
     await healthy(...at);
     await eventually(() => through(0, (tables) => tables.create("t")));
     await eventually(() => through(1, (tables) => tables.write("t", rows)));
@@ -121,12 +125,23 @@ test("a cluster of machines with TLS", async (t) => {
     await fail(2, /is in use by another tabletopd/, "node", ...configOf("a"));
   });
 
-  await t.test("admits a replaced disk, and will not format it", async () => {
-    assert.equal((await nodes.b.stop()).status, 0);
+  await t.test("will not force a group that is only between leaders", async () => {
+    for (const name of ["a", "b"]) assert.equal((await nodes[name].stop()).status, 0);
+    const forcing = fail(2, /the lock cell has a leader/, "recover", "lock", "--yes", "--machine", "a", ...configOf("a"));
+    start("b");
+    await forcing;
+    start("a");
+    await healthy(...at);
+  });
+
+  await t.test("admits a replaced disk, and will not format it even while no replica leads", async () => {
+    for (const name of ["b", "c"]) assert.equal((await nodes[name].stop()).status, 0);
+    await eventually(() => fail(1, /lock cell has no leader/, "status", ...at));
     rmSync(join(etc.b, "data"), { recursive: true });
-    await fail(2, /b\/lock is not formatted: the lock cell is running already/, "format", ...configOf("b"));
+    await fail(2, /b\/lock is not formatted: the lock cell has run already/, "format", ...configOf("b"));
     assert(!existsSync(join(etc.b, "data")));
     start("b");
+    start("c");
     await healthy(...configOf("b"));
     assert.match(nodes.b.stderr, /b\/lock has an empty disk/);
   });
@@ -142,6 +157,11 @@ test("a cluster of machines with TLS", async (t) => {
     await eventually(() => names.forEach((name) => assert.match(nodes[name].stderr, /certificates-reloaded/)));
     await eventually(() =>
       fail(1, /has no leader[^]*A connection was refused/, "status", "--config", join(stolen, "cluster.toml")),
+    );
+    // Being turned away is no sign that the others are down.
+    const asThief = ["--machine", "a", "--config", join(stolen, "cluster.toml")];
+    await Promise.all(
+      [["format"], ["recover", "lock", "--yes"]].map((words) => fail(2, /running that will not answer/, ...words, ...asThief)),
     );
     assert.equal((await succeed("certificate", "list", ...at)).match(/^a .* localhost$/gm).length, 2);
     await healthy(...at);
@@ -168,6 +188,15 @@ test("a cluster of machines with TLS", async (t) => {
     assert.match(await succeed("certificate", "list", ...at), /^c +\w+ +revoked/m);
     await healthy(...at);
     assert.deepEqual(await eventually(() => through(4, (tables) => tables.read("t"))), rows);
+  });
+
+  await t.test("keeps a machine that is added while another is being removed", async () => {
+    const removal = new Daemon(["remove", "d", ...at]);
+    await eventually(() => assert.match(removal.stderr, /d is drained/));
+    await succeed("add", "f", "--address", "localhost", "--gateway-port", `${portsOf(5).gateway}`, ...at);
+    await nodes.d.stop();
+    assert.equal((await removal.exited).status, 0, removal.stderr);
+    assert.deepEqual(readFileSync(file, "utf8").match(/(?<=^name = ")\w/gm), ["a", "b", "e", "f"]);
   });
 
   await t.test("refuses to start on another cluster's data", async () => {

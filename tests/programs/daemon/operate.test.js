@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Daemon, run, scratchDirectory } from "../support/cluster.js";
@@ -49,7 +49,8 @@ test("an operator's commands", async (t) => {
           .sort();
       assert.deepEqual(statesOf("lock"), ["leader", "voter", "voter"]);
       assert.deepEqual(statesOf("master"), ["active", "standby"]);
-      assert.match(await succeed("status", ...at), /m4 +chunkserver +up +127\.0\.0\.1:\d+[^]*All is well/);
+      const text = await eventually(() => succeed("status", ...at));
+      assert.match(text, /m4 +chunkserver +up +127\.0\.0\.1:\d+[^]*All is well/);
 
       const standby = status.processes.find((each) => each.state === "standby").machine;
       const pid = childrenOf(cluster).get(`${standby}/master`);
@@ -173,6 +174,18 @@ test("an operator's commands", async (t) => {
       assert.deepEqual(await Tables.use(cluster.port, {}, (fresh) => fresh.read("t")), rows);
     });
 
+    await t.test("a removal that was cut short after it changed the file can be finished", async () => {
+      const file = join(dir, "cluster.toml");
+      const without = readFileSync(file, "utf8");
+      await succeed("add", "m6", ...at);
+      await healthy(...at);
+      await succeed("drain", "m6", ...at);
+      writeFileSync(file, without);
+      await succeed("remove", "m6", ...at);
+      await healthy(...at);
+      await fail(2, /there is no machine "m6"/, "remove", "m6", ...at);
+    });
+
     await t.test("recover leaves alone a group that has a leader", () =>
       fail(2, /has a leader/, "recover", "lock", "--yes", ...at),
     );
@@ -187,13 +200,28 @@ test("an operator's commands", async (t) => {
     assert.deepEqual(fingerprint(dir), before);
   });
 
+  await t.test("a directory that cannot be read is not taken for an empty one", async () => {
+    const paths = ["m2/lock", "m3/lock", "m2/chunkserver"].map((path) => join(dir, "machines", path));
+    for (const path of paths) {
+      renameSync(path, `${path}.aside`);
+      symlinkSync(path, path); // Even root cannot follow that.
+    }
+    await fail(1, /problem: m2\/chunkserver: cannot read/, "fsck", ...at);
+    await fail(1, /cannot read .*m2\/lock/, "recover", "lock", "--yes", ...at);
+    for (const path of paths) {
+      unlinkSync(path);
+      renameSync(`${path}.aside`, path);
+    }
+  });
+
   await t.test("recover brings back groups that have lost their majorities, once it is confirmed", async () => {
-    const file = readFileSync(join(dir, "cluster.toml"), "utf8");
-    for (const [group, key] of [
-      ["lock", "lock_cell"],
-      ["file-master", "file_masters"],
-    ]) {
-      const seats = JSON.parse(file.match(new RegExp(`^${key} = (.*)$`, "m"))[1]);
+    const audit = await succeed("fsck", ...at);
+    for (const group of ["lock", "file-master"]) {
+      // The survivor is the one whose log ends latest, for only that is sure to lose nothing.
+      const seats = [...audit.matchAll(new RegExp(`(\\w+)/${group}: a voter.* ballot (\\d+), slot (\\d+)`, "g"))]
+        .sort((a, b) => b[2] - a[2] || b[3] - a[3])
+        .map(([, machine]) => machine);
+      assert.equal(seats.length, 3);
       for (const machine of seats.slice(1)) rmSync(join(dir, "machines", machine, group), { recursive: true });
       await fail(1, new RegExp(`problem: ${seats[1]}/${group}: its directory is empty`), "fsck", ...at);
 
