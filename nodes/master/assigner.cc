@@ -143,7 +143,8 @@ Task<> Assigner::StartMoves(Level level, std::vector<Descriptor> tablets, Scope&
   for (const auto& [rank, ranked] : by_rate) {
     const Descriptor& tablet = *ranked;
     if (!IsFree(tablet)) continue;
-    const Balance::Candidate candidate = CandidateOf(tablet);
+    Balance::Candidate candidate = CandidateOf(tablet);
+    candidate.served = true;
     const bool whim = Nudged<"master.move-for-no-reason">() && whims-- > 0;
     if (!whim && (level != Level::kUser || (candidate.cold() && few_enough.contains(tablet.owner.id)))) continue;
     if (!whim && !balance_.HasSurplus(tablet.owner.id)) continue;

@@ -48,7 +48,8 @@ std::optional<Server> Balance::Choose(const Candidate& tablet, Time now, Random&
     const bool has_room = tablet.cold() ? static_cast<double>(burden.tablets + 1) <= mean.tablets
                                         : burden.rate + tablet.rate <= mean.rate;
     const bool home = std::ranges::count(tablet.homes, HostOf(server.address)) > 0;
-    return std::tuple(IsShunned(id, now), tablet.replays ? burden.replays : 0, !(home && has_room),
+    const bool refuses = IsShunned(id, now) || (tablet.served && IsOverloaded(burden.rate, mean.rate));
+    return std::tuple(refuses, tablet.replays ? burden.replays : 0, !(home && has_room),
                       tablet.cold() ? 0 : burden.rate, burden.tablets, !home, Mix(salt, id.value));
   };
   if (by_host_.empty()) return std::nullopt;
@@ -76,9 +77,10 @@ bool Balance::Improves(const Candidate& tablet, ServerId from, ServerId to, Time
   const Burden giver = BurdenOf(from);
   const Burden taker = BurdenOf(to);
   const bool evens_numbers = giver.tablets > taker.tablets + 1;
-  if (tablet.cold()) return evens_numbers;
-
   const double mean = MeanBurden().rate;
+  // An overloaded taker would give the tablet away again as soon as it was used.
+  if (tablet.cold()) return evens_numbers && !IsOverloaded(taker.rate, mean);
+
   const double rate_after = taker.rate + tablet.rate;
   if (IsOverloaded(giver.rate, mean) && rate_after < (1 - kChanceShare) * giver.rate) return true;
   return evens_numbers && rate_after <= std::max(mean, kChanceRate);

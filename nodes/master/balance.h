@@ -31,6 +31,7 @@ class Balance {
     double rate = 0;
     bool replays = false;         // It has a dead server's log to replay.
     std::vector<uint32_t> homes;  // The hosts that hold its data.
+    bool served = false;          // It has a live owner, and so need not go anywhere.
 
     bool cold() const { return rate < 1; }
   };

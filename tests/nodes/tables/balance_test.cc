@@ -47,6 +47,13 @@ TEST_F(BalanceTest, BusyTabletGoesByLoadAndNotByNumbers) {
   EXPECT_FALSE(balance.Improves({.rate = 300}, kFull, kBare, Time()));
 }
 
+TEST_F(BalanceTest, NumbersAreEvenedOutAmongTheServersThatAreNotOverloaded) {
+  Survey({{kFull, {50, 0}}, {kHalf, {20, 0}}, {kBare, {1, 500}}});
+  EXPECT_FALSE(balance.Improves({.served = true}, kFull, kBare, Time()));
+  EXPECT_EQ(Choose({.served = true}), kHalf);
+  EXPECT_TRUE(balance.Improves({.served = true}, kFull, kHalf, Time()));
+}
+
 TEST_F(BalanceTest, TabletThatWouldOverloadAnyServerIsSplitAndNotMoved) {
   Survey({{kFull, {1, 900}}});
   EXPECT_FALSE(balance.Improves({.rate = 900}, kFull, kBare, Time()));
