@@ -101,6 +101,7 @@ Task<absl::StatusOr<Sequencer>> Handle::Contend(Operation request, LockMode mode
         session_.env_.Emit(LockAcquired{path_, session_.id(), id_, mode, *generation});
       co_return Sequencer{path_, mode, *generation, session_.id(), id_};
     }
+    session_.ExpectLetters();
     while (prods == prods_) co_await prodded_.Next();
   }
   co_return absl::AbortedError(fmt::format("a later call on the lock {} overtook this one", Quote(path_)));

@@ -10,6 +10,8 @@ constexpr size_t kMaxNotices = 4096;
 
 }  // namespace
 
+void Session::ExpectLetters() { client_.leader_.PostLookouts(); }
+
 // The next KeepAlive acknowledges them.
 void Session::ReadLetters(const Grant& grant) {
   if (grant.through.term != read_.term) {
@@ -74,7 +76,7 @@ Task<absl::StatusOr<View>> Session::Look(std::string path) {
 
 Task<absl::StatusOr<View>> Session::Fetch(std::string path) {
   // A new leader changes nothing that this session may have cached until it has heard from it.
-  client_.leader_.PostLookouts();
+  ExpectLetters();
   for (;;) {
     const uint64_t reservation = cache_.Reserve(path);
     absl::StatusOr<ReadNode::Reply> reply =

@@ -50,7 +50,7 @@ Task<> Session::Ended() {
 
 Task<absl::StatusOr<std::unique_ptr<Handle>>> Session::OpenNode(std::string path, OpenOptions options) {
   CO_ASSIGN_OR_RETURN(path, client_.Shorten(path));
-  if (options.interests.any()) client_.leader_.PostLookouts();
+  if (options.interests.any()) ExpectLetters();
   std::unique_ptr<Handle> handle = NewHandle(path);
   const absl::StatusOr<Result> result = co_await changes_.Make(OpenHandle{handle->id(), path, std::move(options)});
   handle->closed_ = !result.ok();

@@ -69,6 +69,8 @@ class Session {
   void Abandon(std::string_view reason);
 
   // Letters and reads, in letters.cc.
+  // From now on it hears of a new leader at once, and not only when its KeepAlive is overdue.
+  void ExpectLetters();
   void ReadLetters(const Grant& grant);
   void StartOver(Notice::Kind reason);
   void Announce(Notice notice);

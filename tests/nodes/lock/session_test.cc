@@ -103,6 +103,15 @@ TEST(Sessions, DeadHoldersLockPassesOnAsSoonWhenTheLeaderDiesWithIt) {
   }
 }
 
+TEST(Sessions, WaiterHearsAtOnceOfALockThatANewLeaderGrants) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Rivals bed(seed);
+    bed.simulator.machine(bed.referee.leader).PowerOff();
+    bed.holder.Await(bed.holder.session->Close());
+    EXPECT_TRUE(bed.StandbyTakesOverWithin(300ms)) << seed;
+  }
+}
+
 TEST(Sessions, LossOfTheLeaderCausesNoJeopardy) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     Rivals bed(seed);
