@@ -5,6 +5,7 @@
 // nothing. The directory serves one call at a time.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,13 @@ struct Summary {
   ByteCount copied = 0;  // The part of that which no earlier backup held.
   bool partial = false;  // It was of the tables named, and not of all.
   bool damaged = false;  // Its index is, so only its number is known.
+  // A digest of the id of the cluster that it was taken from, if its index has one. The id itself is a secret.
+  std::optional<uint32_t> cluster;
+};
+
+struct Pruned {
+  size_t removed = 0;
+  std::vector<uint64_t> damaged;  // Backups that were needed to stand in for others, and could not. Ascending.
 };
 
 inline constexpr uint64_t kLatest = 0;
@@ -47,8 +55,8 @@ Task<absl::StatusOr<Summary>> Restore(Cluster cluster, Disk& directory, uint64_t
 Task<absl::StatusOr<std::vector<Summary>>> List(Disk& directory);
 // Reads all of one backup. DATA_LOSS names what is damaged or missing.
 Task<absl::StatusOr<Summary>> Verify(Disk& directory, uint64_t number = kLatest);
-// Removes the oldest backups, and the data that only they held, for as long as `keep` later ones can stand in for each.
-// One can if it has all the same tables, or is of a whole cluster that was not empty. Gives how many went.
-Task<absl::StatusOr<size_t>> Prune(Disk& directory, size_t keep);
+// Removes each backup for which `keep` of the later ones that stay can stand in, and the data that only those removed
+// held. One can if it reads back whole, and has all the same tables or is of all of the same cluster and not empty.
+Task<absl::StatusOr<Pruned>> Prune(Disk& directory, size_t keep);
 
 }  // namespace tabletop::backup

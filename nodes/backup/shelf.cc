@@ -4,8 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
-#include <span>
 
 #include "engine/runtime/hash.h"
 #include "nodes/client/entry.h"
@@ -43,17 +41,10 @@ absl::Status Damaged(std::string_view name, std::string_view how) {
   return absl::DataLossError(fmt::format("the backup's file {} {}", Quote(name), how));
 }
 
-size_t CountStandIns(const Summary& old, std::span<const Summary> later) {
-  return std::ranges::count_if(later, [&](const Summary& other) {
-    if (!other.partial && !other.tables.empty()) return true;
-    return !other.damaged && !old.damaged && std::ranges::includes(other.tables, old.tables);
-  });
-}
-
 }  // namespace
 
 Summary Index::Summarize() const {
-  Summary summary{.number = number, .taken = taken, .copied = copied, .partial = partial};
+  Summary summary{.number = number, .taken = taken, .copied = copied, .partial = partial, .cluster = cluster};
   summary.tables.reserve(tables.size());
   for (const auto& [name, table] : tables) summary.tables.push_back(name);
   for (const auto& [path, file] : data) summary.size += file.size;
@@ -79,7 +70,7 @@ Task<absl::StatusOr<Index>> Shelf::Load(uint64_t number) const {
   if (numbers_.empty()) co_return absl::NotFoundError("the directory holds no backup");
   if (number == kLatest) number = numbers_.back();
   if (!std::ranges::binary_search(numbers_, number)) {
-    co_return absl::NotFoundError(fmt::format("there is no backup {}; the directory's run from {} to {}", number,
+    co_return absl::NotFoundError(fmt::format("there is no backup {}; the oldest is {}, and the latest {}", number,
                                               numbers_.front(), numbers_.back()));
   }
   const std::string name = IndexName(number);
@@ -106,17 +97,15 @@ Task<absl::Status> Shelf::Publish(const Index& index) {
 }
 
 // An index that cannot be read might need any file, so then nothing goes.
-Task<absl::Status> Shelf::Discard(uint64_t last) {
+Task<absl::Status> Shelf::Discard(const std::set<uint64_t>& surplus) {
   std::set<std::string> needed;
   for (const uint64_t number : numbers_) {
-    if (number <= last) continue;
+    if (surplus.contains(number)) continue;
     CO_ASSIGN_OR_RETURN(const Index index, co_await Load(number));
     for (const auto& [path, data] : index.data) needed.insert(data.name);
   }
-  for (const uint64_t number : numbers_) {
-    if (number <= last) CO_RETURN_IF_ERROR(co_await directory_->Remove(IndexName(number)));
-  }
-  std::erase_if(numbers_, [last](uint64_t number) { return number <= last; });
+  for (const uint64_t number : surplus) CO_RETURN_IF_ERROR(co_await directory_->Remove(IndexName(number)));
+  std::erase_if(numbers_, [&](uint64_t number) { return surplus.contains(number); });
   CO_RETURN_IF_ERROR(co_await directory_->SyncDirectory());
 
   CO_ASSIGN_OR_RETURN(const std::vector<std::string> names, co_await directory_->List());
@@ -171,22 +160,6 @@ Task<absl::StatusOr<Summary>> Verify(Disk& directory, uint64_t number) {
   CO_ASSIGN_OR_RETURN(const Index index, co_await shelf.Load(number));
   for (const auto& [path, data] : index.data) CO_RETURN_IF_ERROR(co_await shelf.Read(data));
   co_return index.Summarize();
-}
-
-// It checks what it keeps before it removes anything.
-Task<absl::StatusOr<size_t>> Prune(Disk& directory, size_t keep) {
-  if (keep == 0)
-    co_return absl::InvalidArgumentError("keep at least one backup; to be rid of all, remove the directory");
-  CO_RETURN_IF_ERROR((co_await Verify(directory)).status());
-  CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory));
-  CO_ASSIGN_OR_RETURN(const std::vector<Summary> all, co_await List(directory));
-  size_t surplus = 0;
-  for (std::span<const Summary> left = all; CountStandIns(left.front(), left.subspan(1)) >= keep;
-       left = left.subspan(1)) {
-    ++surplus;
-  }
-  CO_RETURN_IF_ERROR(co_await shelf.Discard(surplus == 0 ? 0 : all[surplus - 1].number));
-  co_return surplus;
 }
 
 }  // namespace tabletop::backup

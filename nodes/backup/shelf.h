@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,7 +39,8 @@ struct Index {
   std::map<std::string, Data> data;  // By the path that the manifests give.
   ByteCount copied = 0;
   bool partial = false;
-  TT_FIELDS(number, taken, tables, data, copied, partial);
+  std::optional<uint32_t> cluster;
+  TT_FIELDS(number, taken, tables, data, copied, partial, cluster);
 
   Summary Summarize() const;
 };
@@ -58,8 +61,8 @@ class Shelf {
   Task<absl::StatusOr<Index>> Load(uint64_t number) const;
   // Makes the backup exist. Its data must have been written.
   Task<absl::Status> Publish(const Index& index);
-  // Removes the backups up to that number, and all data that no other needs.
-  Task<absl::Status> Discard(uint64_t last);
+  // Removes those backups, and all data that no other needs.
+  Task<absl::Status> Discard(const std::set<uint64_t>& surplus);
 
   // A new data file of the next backup, synced, with no fingerprint yet.
   Task<absl::StatusOr<Data>> Write(ByteCount size, const Source& source);

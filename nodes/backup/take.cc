@@ -12,13 +12,19 @@ namespace {
 
 constexpr ByteCount kFingerprintSize = 64 * kKiB;
 
+// Whoever has the id can call a cluster on loopback, and a backup may be copied far. So half of its bits are left out.
+uint32_t DigestOf(rpc::ClusterId cluster) { return static_cast<uint32_t>(Scramble(cluster.value)); }
+
 class Taker {
  public:
   Taker(const Cluster& cluster, Deputy& deputy, Shelf& shelf) : cluster_(cluster), deputy_(deputy), shelf_(shelf) {}
 
   Task<absl::StatusOr<Summary>> Take(std::vector<std::string> tables) {
     CO_RETURN_IF_ERROR(co_await RecallEarlierBackups());
-    index_ = {.number = shelf_.next_number(), .taken = cluster_.endpoint.env().WallNow(), .partial = !tables.empty()};
+    index_ = {.number = shelf_.next_number(),
+              .taken = cluster_.endpoint.env().WallNow(),
+              .partial = !tables.empty(),
+              .cluster = DigestOf(cluster_.endpoint.cluster())};
     CO_RETURN_IF_ERROR(co_await SnapshotTables(std::move(tables)));
     for (const auto& [name, table] : index_.tables) {
       for (const client::Descriptor& tablet : table.manifest.tablets) {

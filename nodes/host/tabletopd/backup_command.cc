@@ -37,7 +37,7 @@ class BackupCommand : public ShelfCommand {
   std::vector<Argument> OwnArguments() override {
     return {{"DIRECTORY", &directory_, "Where the backups are kept; only what it lacks is copied"},
             {"--table NAME", &tables_, "Take only the tables given"},
-            {"--keep N", &keep_text_, "Afterwards, remove all but the latest N backups"},
+            {"--keep N", &keep_text_, "Afterwards, remove each backup that N later ones can stand in for"},
             {"--list", &list_, "Just list the backups; this needs no cluster"},
             {"--verify", &verify_, "Just read all of a backup, and check it; this needs no cluster"},
             {"--number N", &number_text_, "With --verify: which backup; the latest by default"}};
@@ -65,8 +65,12 @@ class BackupCommand : public ShelfCommand {
     CO_ASSIGN_OR_RETURN(const backup::Summary summary, co_await backup::Take(ForBackups(connection), disk, tables_));
     out << fmt::format("Took and verified {}, of which {} is new.\n", Summarize(summary), Sized(summary.copied));
     if (!keep_text_) co_return absl::OkStatus();
-    CO_ASSIGN_OR_RETURN(const size_t removed, co_await backup::Prune(disk, keep_));
-    out << "Removed " << Counted(removed, "older backup") << ".\n";
+    CO_ASSIGN_OR_RETURN(const backup::Pruned pruned, co_await backup::Prune(disk, keep_));
+    out << "Removed " << Counted(static_cast<int64_t>(pruned.removed), "older backup") << ".\n";
+    for (const uint64_t number : pruned.damaged) {
+      out << fmt::format("Backup {0} is damaged, so it stands in for no other; --verify --number {0} says how.\n",
+                         number);
+    }
     co_return absl::OkStatus();
   }
 

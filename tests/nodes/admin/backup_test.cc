@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "engine/runtime/hash.h"
+#include "nodes/backup/shelf.h"
+#include "nodes/client/entry.h"
 #include "tests/nodes/admin/office.h"
 
 namespace tabletop::test {
@@ -10,6 +13,22 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+// An index as it is stored without the cluster's digest, and the wrapping of any index.
+struct IndexOfNoCluster {
+  uint64_t number = 0;
+  WallTime taken;
+  std::map<std::string, backup::SavedTable> tables;
+  std::map<std::string, backup::Data> data;
+  ByteCount copied = 0;
+  bool partial = false;
+  TT_FIELDS(number, taken, tables, data, copied, partial);
+};
+struct IndexFile {
+  uint64_t checksum = 0;
+  std::string record;
+  TT_FIELDS(checksum, record);
+};
 
 // A cluster, whose client's disk is the backup directory.
 class Site : public Office {
@@ -24,6 +43,13 @@ class Site : public Office {
     return Await(process(), backup::Restore(ForBackup(), disk(), number, std::move(tables)));
   }
   absl::Status Verify(uint64_t number) { return Await(process(), backup::Verify(disk(), number)).status(); }
+  absl::StatusOr<backup::Pruned> Prune(size_t keep) { return Await(process(), backup::Prune(disk(), keep)); }
+  std::vector<uint64_t> Numbers() {
+    const std::vector<backup::Summary> all = Await(process(), backup::List(disk())).value();
+    std::vector<uint64_t> numbers(all.size());
+    std::ranges::transform(all, numbers.begin(), &backup::Summary::number);
+    return numbers;
+  }
 
   Directory Load() {
     Directory all;
@@ -44,6 +70,13 @@ class Site : public Office {
     std::string bytes = Load().at(name);
     bytes[bytes.size() / 2] ^= 1;
     Store({{name, bytes}});
+  }
+
+  void ForgetCluster(const std::string& name) {
+    IndexFile file = Decode<IndexFile>(Load().at(name)).value();
+    file.record = client::EncodeRecord(client::DecodeRecord<IndexOfNoCluster>(file.record, 1, name).value(), 1);
+    file.checksum = Checksum(file.record);
+    Store({{name, Encode(file)}});
   }
 
   void Fill() {
@@ -92,7 +125,7 @@ TEST(Backups, CopyOnlyWhatIsNewAndEachRestoresItsOwnMoment) {
     ASSERT_OK(site.Restore(number));
     EXPECT_EQ(site.Read("t", {"a"}).value().at("a/f"), value);
   }
-  EXPECT_EQ(Await(site.process(), backup::Prune(site.disk(), 1)).value(), 2);
+  EXPECT_EQ(site.Prune(1).value().removed, 2);
   EXPECT_TRUE(absl::IsNotFound(site.Verify(1)));
   EXPECT_OK(site.Verify(3));
 }
@@ -123,10 +156,58 @@ TEST(Backups, AreNotPrunedForOnesOfOtherTablesOrOfAnEmptyCluster) {
   ASSERT_OK(site.Take({"u"}));
   for (const char* table : {"t", "u"}) ASSERT_OK(site.Do(&client::Admin::DropTable, table));
   ASSERT_OK(site.Take());
-  EXPECT_EQ(Await(site.process(), backup::Prune(site.disk(), 1)).value(), 0);
+  EXPECT_EQ(site.Prune(1).value().removed, 0);
   site.Damage("backup-000002");
   EXPECT_TRUE(Await(site.process(), backup::List(site.disk())).value().at(1).damaged);
   EXPECT_OK(site.Restore(1));
+}
+
+TEST(Backups, AreNotPrunedForOneWhoseDataIsDamaged) {
+  Site site;
+  site.Fill();
+  ASSERT_OK(site.Make("u"));
+  ASSERT_OK(site.Take());
+  ASSERT_OK(site.Write("t", "a", "second"));
+  ASSERT_OK(site.Take());
+  site.Damage("data-000002-1");
+  ASSERT_OK(site.Take({"u"}));
+  EXPECT_THAT(site.Prune(1).value().damaged, ElementsAre(2));
+  EXPECT_THAT(site.Numbers(), ElementsAre(1, 2, 3));
+  EXPECT_OK(site.Verify(1));
+
+  ASSERT_OK(site.Take());
+  EXPECT_EQ(site.Prune(1).value().removed, 3);
+  EXPECT_OK(site.Verify(4));
+}
+
+TEST(Backups, OfADroppedTableOrWithADamagedIndexArePrunedForWholeOnes) {
+  Site site;
+  site.Fill();
+  ASSERT_OK(site.Make("u"));
+  for (int taken = 0; taken < 2; ++taken) ASSERT_OK(site.Take());
+  site.Damage("backup-000001");
+  ASSERT_OK(site.Do(&client::Admin::DropTable, "t"));
+  for (int taken = 0; taken < 2; ++taken) ASSERT_OK(site.Take());
+  ASSERT_OK(site.Prune(2));
+  EXPECT_THAT(site.Numbers(), ElementsAre(3, 4));
+  EXPECT_EQ(site.Load().size(), 2);
+}
+
+TEST(Backups, OfNoKnownClusterStayForTheirTablesAndHoldUpNoOthers) {
+  Site site;
+  site.Fill();
+  ASSERT_OK(site.Make("u"));
+  ASSERT_OK(site.Take());
+  ASSERT_OK(site.Do(&client::Admin::DropTable, "t"));
+  ASSERT_OK(site.Take());
+  for (const char* name : {"backup-000001", "backup-000002"}) site.ForgetCluster(name);
+  EXPECT_EQ(site.Prune(1).value().removed, 0);
+
+  ASSERT_OK(site.Take());
+  ASSERT_OK(site.Prune(1));
+  EXPECT_THAT(site.Numbers(), ElementsAre(1, 3));
+  ASSERT_OK(site.Restore(1, {"t"}));
+  EXPECT_EQ(site.Read("t", {"a"}).value().at("a/f"), "first");
 }
 
 TEST(Backups, LeaveADirectoryOfOtherThingsAlone) {

@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { scratchDirectory } from "../support/cluster.js";
+import { someRows } from "../support/tables.js";
+import { succeed, withCluster } from "./helpers.js";
+
+test("a backup directory that outlives its cluster", async (t) => {
+  const backups = join(scratchDirectory(), "backups");
+  const rows = someRows("row", 10);
+  await withCluster({}, async (cluster, tables) => {
+    for (const name of ["a", "b"]) {
+      await tables.create(name, { families: ["f"] });
+      await tables.write(name, rows);
+    }
+    await succeed("backup", backups, "--dir", cluster.dir);
+  });
+
+  await withCluster({}, async (cluster, tables) => {
+    const at = ["--dir", cluster.dir];
+
+    await t.test("keeps the backup of a table that the new cluster never had", async () => {
+      await succeed("restore", backups, "--table", "p.i.a", ...at);
+      assert.match(await succeed("backup", backups, "--keep", "1", ...at), /Removed 0 older/);
+      assert.match(await succeed("backup", backups, "--keep", "1", ...at), /Removed 1 older/);
+      await succeed("restore", backups, "--number", "1", "--table", "p.i.b", ...at);
+      assert.deepEqual(await tables.read("b"), rows);
+      assert.match(await succeed("backup", backups, "--keep", "1", ...at), /Removed 2 older/);
+    });
+  });
+});
