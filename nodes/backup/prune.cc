@@ -77,7 +77,7 @@ class Pruner {
 Task<absl::StatusOr<Pruned>> Prune(Disk& directory, size_t keep) {
   if (keep == 0)
     co_return absl::InvalidArgumentError("keep at least one backup; to be rid of all, remove the directory");
-  CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory));
+  CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory, Shelf::Use::kWrite));
   CO_ASSIGN_OR_RETURN(const std::vector<Summary> all, co_await List(directory));
   Pruner pruner(shelf, keep);
   co_return co_await pruner.Prune(all);

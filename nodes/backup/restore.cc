@@ -103,7 +103,7 @@ class Restorer {
 
 Task<absl::StatusOr<Summary>> Restore(Cluster cluster, Disk& directory, uint64_t number,
                                       std::vector<std::string> tables) {
-  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory));
+  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory, Shelf::Use::kRead));
   CO_ASSIGN_OR_RETURN(Index whole, co_await shelf.Load(number));
   CO_ASSIGN_OR_RETURN(Index chosen, Choose(std::move(whole), tables));
   Restorer restorer(cluster, shelf, std::move(chosen));

@@ -1,6 +1,7 @@
 #include "nodes/backup/shelf.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -33,8 +34,14 @@ uint64_t NumberOf(const std::string& name) {
   return parsed && IndexName(number) == name ? number : 0;
 }
 
+std::string DataName(uint64_t number, uint64_t file) { return fmt::format("{}{:06}-{}", kDataPrefix, number, file); }
+
 bool IsData(const std::string& name) {
-  return name.starts_with(kDataPrefix) && name.find_first_not_of("0123456789-", kDataPrefix.size()) == name.npos;
+  const std::vector<std::string> parts = absl::StrSplit(name, '-');
+  uint64_t number = 0;
+  uint64_t file = 0;
+  return parts.size() == 3 && absl::SimpleAtoi(parts[1], &number) && absl::SimpleAtoi(parts[2], &file) &&
+         DataName(number, file) == name;
 }
 
 absl::Status Damaged(std::string_view name, std::string_view how) {
@@ -51,16 +58,20 @@ Summary Index::Summarize() const {
   return summary;
 }
 
-Task<absl::StatusOr<Shelf>> Shelf::Open(Disk& directory) {
+Task<absl::StatusOr<Shelf>> Shelf::Open(Disk& directory, Use use) {
   Shelf shelf(directory);
+  std::optional<std::string> stray;
   CO_ASSIGN_OR_RETURN(const std::vector<std::string> names, co_await directory.List());
   for (const std::string& name : names) {
     if (const uint64_t number = NumberOf(name)) {
       shelf.numbers_.push_back(number);
-    } else if (!IsData(name) && name != kDraft && !name.starts_with('.') && name != "lost+found") {
-      co_return absl::FailedPreconditionError(fmt::format(
-          "the directory holds {}, which is no part of a backup; give backups one of their own", Quote(name)));
+    } else if (!stray && !IsData(name) && name != kDraft && !name.starts_with('.') && name != "lost+found") {
+      stray = name;
     }
+  }
+  if (stray && (use == Use::kWrite || shelf.numbers_.empty())) {
+    co_return absl::FailedPreconditionError(fmt::format(
+        "the directory holds {}, which is no part of a backup; give backups one of their own", Quote(*stray)));
   }
   std::ranges::sort(shelf.numbers_);
   co_return shelf;
@@ -116,7 +127,7 @@ Task<absl::Status> Shelf::Discard(const std::set<uint64_t>& surplus) {
 }
 
 Task<absl::StatusOr<Data>> Shelf::Write(ByteCount size, const Source& source) {
-  Data data{.name = fmt::format("{}{:06}-{}", kDataPrefix, next_number(), ++written_), .size = size};
+  Data data{.name = DataName(next_number(), ++written_), .size = size};
   CO_ASSIGN_OR_RETURN(const std::unique_ptr<File> file, co_await directory_->Create(data.name));
   for (ByteCount offset = 0; offset < size; offset += kPieceSize) {
     CO_ASSIGN_OR_RETURN(std::string piece, co_await source(offset, std::min(kPieceSize, size - offset)));
@@ -145,7 +156,7 @@ Task<absl::Status> Shelf::Read(const Data& data, const Sink& sink) const {
 }
 
 Task<absl::StatusOr<std::vector<Summary>>> List(Disk& directory) {
-  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory));
+  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory, Shelf::Use::kRead));
   std::vector<Summary> summaries;
   for (const uint64_t number : shelf.numbers()) {
     const absl::StatusOr<Index> index = co_await shelf.Load(number);
@@ -156,7 +167,7 @@ Task<absl::StatusOr<std::vector<Summary>>> List(Disk& directory) {
 }
 
 Task<absl::StatusOr<Summary>> Verify(Disk& directory, uint64_t number) {
-  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory));
+  CO_ASSIGN_OR_RETURN(const Shelf shelf, co_await Shelf::Open(directory, Shelf::Use::kRead));
   CO_ASSIGN_OR_RETURN(const Index index, co_await shelf.Load(number));
   for (const auto& [path, data] : index.data) CO_RETURN_IF_ERROR(co_await shelf.Read(data));
   co_return index.Summarize();

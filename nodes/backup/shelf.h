@@ -50,8 +50,11 @@ class Shelf {
   using Source = std::function<Task<absl::StatusOr<std::string>>(ByteCount offset, ByteCount length)>;
   using Sink = std::function<Task<absl::Status>(std::string bytes)>;
 
-  // FAILED_PRECONDITION if the directory holds anything that is no part of a backup.
-  static Task<absl::StatusOr<Shelf>> Open(Disk& directory);
+  enum class Use { kRead, kWrite };
+
+  // FAILED_PRECONDITION if the directory holds anything that is no part of a backup, unless it also holds a backup and
+  // is only to be read.
+  static Task<absl::StatusOr<Shelf>> Open(Disk& directory, Use use);
 
   // Of its backups, ascending.
   const std::vector<uint64_t>& numbers() const { return numbers_; }

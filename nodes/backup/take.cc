@@ -113,7 +113,7 @@ class Taker {
 }  // namespace
 
 Task<absl::StatusOr<Summary>> Take(Cluster cluster, Disk& directory, std::vector<std::string> tables) {
-  CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory));
+  CO_ASSIGN_OR_RETURN(Shelf shelf, co_await Shelf::Open(directory, Shelf::Use::kWrite));
   Deputy deputy(cluster, "_backup-");
   CO_RETURN_IF_ERROR((co_await deputy.DeleteSnapshots()).status());
   Taker taker(cluster, deputy, shelf);

@@ -217,5 +217,23 @@ TEST(Backups, LeaveADirectoryOfOtherThingsAlone) {
   EXPECT_EQ(site.Load().size(), 1);
 }
 
+TEST(Backups, AreReadButNotWrittenBesideAStrayFile) {
+  for (const std::string stray : {"README", "data-2027-01-31"}) {
+    Site site;
+    site.Fill();
+    for (int taken = 0; taken < 2; ++taken) ASSERT_OK(site.Take());
+    site.Store({{stray, "mine"}});
+    const Site::Directory before = site.Load();
+    EXPECT_THAT(site.Take().status().ToString(), HasSubstr(stray));
+    EXPECT_THAT(site.Prune(1).status().ToString(), HasSubstr(stray));
+
+    EXPECT_THAT(site.Numbers(), ElementsAre(1, 2));
+    EXPECT_OK(site.Verify(2));
+    ASSERT_OK(site.Do(&client::Admin::DropTable, "t"));
+    EXPECT_OK(site.Restore());
+    EXPECT_EQ(site.Load(), before);
+  }
+}
+
 }  // namespace
 }  // namespace tabletop::test

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scratchDirectory } from "../support/cluster.js";
 import { someRows } from "../support/tables.js";
-import { succeed, withCluster } from "./helpers.js";
+import { fail, succeed, withCluster } from "./helpers.js";
 
 test("a backup directory that outlives its cluster", async (t) => {
   const backups = join(scratchDirectory(), "backups");
@@ -26,6 +27,16 @@ test("a backup directory that outlives its cluster", async (t) => {
       await succeed("restore", backups, "--number", "1", "--table", "p.i.b", ...at);
       assert.deepEqual(await tables.read("b"), rows);
       assert.match(await succeed("backup", backups, "--keep", "1", ...at), /Removed 2 older/);
+    });
+
+    await t.test("loses no stray file, and is read in spite of one", async () => {
+      mkdirSync(join(backups, "lost+found"));
+      writeFileSync(join(backups, ".DS_Store"), "");
+      await succeed("backup", backups, "--keep", "1", ...at);
+      writeFileSync(join(backups, "README"), "mine");
+      await fail(2, /"README", which is no part of a backup/, "backup", backups, "--keep", "1", ...at);
+      for (const option of ["--list", "--verify"]) await succeed("backup", backups, option);
+      for (const name of ["lost+found", ".DS_Store", "README"]) assert.ok(existsSync(join(backups, name)), name);
     });
   });
 });
