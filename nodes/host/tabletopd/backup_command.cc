@@ -1,6 +1,8 @@
 // `backup` and `restore`.
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "engine/console/text.h"
 #include "nodes/backup/backup.h"
 #include "nodes/host/security/private_files.h"
@@ -17,6 +19,17 @@ backup::Cluster ForBackups(Connection& connection) {
 std::string Summarize(const backup::Summary& summary) {
   return fmt::format("backup {}, of {} UTC: {}, {}", summary.number, Dated(summary.taken),
                      Counted(std::ssize(summary.tables), "table"), Sized(summary.size));
+}
+
+// A missing parent is likelier a disk that is not mounted than a wish to have it made.
+absl::Status MakeBackupDirectory(const std::string& directory) {
+  const std::filesystem::path path(directory);
+  const std::filesystem::path parent = (path.has_filename() ? path : path.parent_path()).parent_path();
+  std::error_code error;
+  if (parent.empty() || std::filesystem::exists(parent, error) || error)
+    return security::MakePrivateDirectory(directory);
+  return absl::NotFoundError(
+      fmt::format("there is no directory {:?} to hold {:?}; mount its disk, or make it", parent.native(), directory));
 }
 
 // What both commands take.
@@ -55,7 +68,7 @@ class BackupCommand : public ShelfCommand {
       });
     }
     RETURN_IF_ERROR(Load().status());
-    RETURN_IF_ERROR(security::MakePrivateDirectory(directory_));
+    RETURN_IF_ERROR(MakeBackupDirectory(directory_));
     return Connect([&](Connection& connection) { return Take(connection, console.out); }, directory_,
                    host::DiskAccess::kWrite);
   }

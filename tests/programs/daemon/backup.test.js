@@ -38,5 +38,13 @@ test("a backup directory that outlives its cluster", async (t) => {
       for (const option of ["--list", "--verify"]) await succeed("backup", backups, option);
       for (const name of ["lost+found", ".DS_Store", "README"]) assert.ok(existsSync(join(backups, name)), name);
     });
+
+    await t.test("is not made anew where its parent is missing", async () => {
+      const disk = join(scratchDirectory(), "disk");
+      await fail(2, /no directory ".*disk" to hold .*; mount its disk/, "backup", `${disk}/backups/`, ...at);
+      assert.ok(!existsSync(disk));
+      mkdirSync(disk);
+      await succeed("backup", `${disk}/backups/`, ...at);
+    });
   });
 });
