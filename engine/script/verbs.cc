@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/runtime/describe.h"
 #include "engine/script/arguments.h"
 #include "engine/script/meter.h"
 
@@ -11,6 +12,8 @@ namespace {
 // What each piece of output pays besides its bytes, whether or not an earlier row has made room for it already.
 constexpr int64_t kOutputInstructions = 8;
 constexpr ByteCount kOutputMemory = 160;
+
+constexpr size_t kLongestQualifier = 64;  // In an error.
 
 // Each verb's first upvalue is the Visit.
 Visit& VisitOf(lua_State* lua) {
@@ -48,9 +51,13 @@ double AsFloat(Number number) {
   return std::visit([](auto x) { return static_cast<double>(x); }, number);
 }
 
-// The name comes first, and the key last. A key that is nil is likelier a missing cell than a wish for no key.
+// The name comes first, and the key last. A key that is nil is likelier a missing cell than a wish for no key, and one
+// that is a number may be the second result of the call before it.
 Heading HeadingAt(lua_State* lua, int key, Kind kind) {
   PayForOutput(lua, 0);
+  luaL_argcheck(lua, lua_type(lua, key) != LUA_TNUMBER, key,
+                "a key must be a string; if this number is the second result of a call such as string.unpack, put that "
+                "call in parentheses, and otherwise use tostring");
   return {WordAt(lua, 1), lua_isnone(lua, key) ? std::nullopt : std::optional(WordAt(lua, key)), kind};
 }
 
@@ -67,17 +74,37 @@ int FirstArgument(lua_State* lua) { return lua_istable(lua, 1) ? 2 : 1; }
 
 // The row.
 
-int RowGet(lua_State* lua) {
+// The newest of the column that the caller names, or null.
+const Cell* FindCell(lua_State* lua) {
   const Row& row = *VisitOf(lua).row;
   const auto [family, qualifier] = ColumnAt(lua, FirstArgument(lua));
   const Cell* cell = row.Find(family, qualifier);
   const int64_t passed = cell == nullptr ? std::ssize(row.cells) : cell - row.cells.data();
   Meter::Of(lua).SpendBytes(passed * (4 + std::ssize(qualifier)));
+  return cell;
+}
+
+int RowGet(lua_State* lua) {
+  if (const Cell* cell = FindCell(lua)) {
+    PushString(lua, cell->value);
+  } else {
+    lua_pushnil(lua);
+  }
+  return 1;
+}
+
+int RowCounter(lua_State* lua) {
+  const Cell* cell = FindCell(lua);
   if (cell == nullptr) {
     lua_pushnil(lua);
-  } else {
-    PushString(lua, cell->value);
+    return 1;
   }
+  const absl::StatusOr<int64_t> count = DecodeCounter(cell->value);
+  if (!count.ok()) {
+    const std::string column = Quote(cell->family + ":" + cell->qualifier.substr(0, kLongestQualifier));
+    return luaL_error(lua, "%s: %s", column.c_str(), std::string(MessageOf(count.status())).c_str());
+  }
+  lua_pushinteger(lua, *count);
   return 1;
 }
 
@@ -200,8 +227,8 @@ void OpenVerbs(lua_State* lua, Visit& visit) {
   add_to_top({{"keep", Keep}, {"emit", Emit}, {"count", Count}, {"sum", Sum}, {"top", Top}, {"histogram", Histogram}});
   lua_getglobal(lua, "math");
   add_to_top({{"random", MathRandom}});
-  lua_createtable(lua, 0, 3);
-  add_to_top({{"get", RowGet}, {"cells", RowCells}});
+  lua_createtable(lua, 0, 4);
+  add_to_top({{"get", RowGet}, {"counter", RowCounter}, {"cells", RowCells}});
   lua_setglobal(lua, "row");
   lua_pop(lua, 2);
 }

@@ -53,6 +53,23 @@ TEST(Script, SummarisesWithAndWithoutKeys) {
                           "spread -4..-2 = 1", "spread 4..6 = 2", "total[a] = 2.5", "total[b] = 5"));
 }
 
+TEST(Script, ReadsCounters) {
+  EXPECT_EQ(Result("return row:counter('f:q')", RowOf("r", EncodeCounter(INT64_MIN + 1))), "-9223372036854775807");
+  EXPECT_EQ(Result("return row.counter('f:none')"), "nil");
+  EXPECT_EQ(Result("return row:counter('f:q')", RowOf("r", "42")),
+            R"(line 1, on row "r": "f:q": the cell holds 2 bytes, but a counter is a big-endian number of exactly 8)");
+}
+
+TEST(Script, DoesNotTakeACallsSecondResultForAKey) {
+  const Row row = RowOf("r", EncodeCounter(42));
+  for (const std::string call : {"sum('s', ", "top('t', 1, row.key, ", "histogram('h', 10, ", "count('c', 1 + "}) {
+    EXPECT_THAT(Result(call + "string.unpack('>i8', row:get('f:q')))", row),
+                testing::ContainsRegex("a key must be a string.*string.unpack.*use tostring"));
+  }
+  EXPECT_THAT(LinesOf(RunOnOne({"sum('s', (string.unpack('>i8', row:get('f:q'))))"}, row).output.summary),
+              ElementsAre("s = 42"));
+}
+
 TEST(Script, ErrorsNameTheLineAndTheRow) {
   EXPECT_EQ(ErrorOf({"\n\nif then"}), "line 3: unexpected symbol near 'then'");
   EXPECT_EQ(ErrorOf({"pcall(error)\nreturn #row:get('f:none')"}),
@@ -149,7 +166,7 @@ TEST(ScriptLimits, StopMemoryHogsAndHugeOutput) {
            "string.pack('c2000000000', '')",
            "while true do pcall(string.rep, 'x', 1e7) end",
            "local s = ('x'):rep(1e5) while true do emit('f:q', s) end",
-           "for i = 1, 1e9 do count('n', i) end",
+           "for i = 1, 1e9 do count('n', tostring(i)) end",
        }) {
     EXPECT_EQ(ErrorOf({.source = "local _\n_ = _;" + source, .memory = kMiB}),
               R"(line 2, on row "r": the script passed its limit of 1MiB of memory for one row)")
@@ -270,7 +287,7 @@ TEST(Summary, CountsALeaderAsNoLessThanItsItem) {
 TEST(Summary, DoesNotDependOnHowRowsAreCutOrOrdered) {
   const Script script{R"(
     local x = (math.random() - 0.5) * 10 ^ math.random(-20, 20)
-    sum("x", x) sum("x", x, math.random(3)) histogram("h", 1e18, x)
+    sum("x", x) sum("x", x, tostring(math.random(3))) histogram("h", 1e18, x)
     top("ties", 30, math.random(2), ({0, 0.0, -0.0, -1})[math.random(4)]))"};
   std::vector<Row> rows(200);
   for (int key = 0; Row & row : rows) row = RowOf(std::to_string(key++));
