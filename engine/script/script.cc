@@ -39,8 +39,9 @@ absl::Status RunRows(Sandbox& sandbox, std::span<const Row> rows, Outcome& outco
 
 }  // namespace
 
-Outcome Run(const Script& script, std::span<const Row> rows) {
+Outcome Run(const Script& script, std::span<const Row> rows, const Schema* schema) {
   Sandbox sandbox(script);
+  sandbox.visit().schema = schema;
   Outcome outcome{.failure = CheckLimits(script)};
   if (outcome.failure.ok()) outcome.failure = sandbox.Compile();
   if (outcome.failure.ok()) outcome.failure = RunRows(sandbox, rows, outcome);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/model/row.h"
+#include "engine/model/schema.h"
 #include "engine/script/summary.h"
 
 namespace tabletop::script {
@@ -43,8 +44,8 @@ struct Outcome {
 };
 
 // Runs the script on the first of `rows`, and on as many more as make a moderate amount of work and output. Any
-// thread may call it.
-Outcome Run(const Script& script, std::span<const Row> rows);
+// thread may call it. Given the table's schema, it is an error for the script to read a family which that lacks.
+Outcome Run(const Script& script, std::span<const Row> rows, const Schema* schema = nullptr);
 
 // INVALID_ARGUMENT if it does not compile, or passes a limit above.
 inline absl::Status Validate(const Script& script) { return Run(script, {}).failure; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/model/limits.h"
 #include "engine/runtime/describe.h"
 #include "engine/script/arguments.h"
 #include "engine/script/meter.h"
@@ -74,13 +75,26 @@ int FirstArgument(lua_State* lua) { return lua_istable(lua, 1) ? 2 : 1; }
 
 // The row.
 
+// The error is a plain read's, so it tells no more of the families that the caller may not read.
+void CheckFamily(lua_State* lua, const Schema* schema, std::string_view name) {
+  if (schema == nullptr) return;
+  Meter::Of(lua).SpendBytes(4 * std::ssize(schema->families));
+  if (schema->Find(name) != nullptr) return;
+  // The search for a suggestion compares each letter of the name with each of every family's.
+  const int64_t letters = std::ssize(name.substr(0, kMaxFamilyNameSize)) + 1;
+  for (const Family& family : schema->families) Meter::Of(lua).SpendBytes(4 * letters * std::ssize(family.name));
+  luaL_error(lua, "%s", std::string(MessageOf(schema->Require(name).status())).c_str());
+}
+
 // The newest of the column that the caller names, or null.
 const Cell* FindCell(lua_State* lua) {
-  const Row& row = *VisitOf(lua).row;
+  const Visit& visit = VisitOf(lua);
+  const Row& row = *visit.row;
   const auto [family, qualifier] = ColumnAt(lua, FirstArgument(lua));
   const Cell* cell = row.Find(family, qualifier);
   const int64_t passed = cell == nullptr ? std::ssize(row.cells) : cell - row.cells.data();
   Meter::Of(lua).SpendBytes(passed * (4 + std::ssize(qualifier)));
+  if (cell == nullptr) CheckFamily(lua, visit.schema, family);
   return cell;
 }
 
@@ -130,7 +144,10 @@ int NextCell(lua_State* lua) {
 int RowCells(lua_State* lua) {
   Visit& visit = VisitOf(lua);
   const int family = FirstArgument(lua);
-  if (!lua_isnoneornil(lua, family)) luaL_checktype(lua, family, LUA_TSTRING);
+  if (!lua_isnoneornil(lua, family)) {
+    luaL_checktype(lua, family, LUA_TSTRING);
+    CheckFamily(lua, visit.schema, StringAt(lua, family));
+  }
   lua_settop(lua, family);
   lua_pushlightuserdata(lua, &visit);
   lua_pushvalue(lua, family);

@@ -10,6 +10,8 @@ namespace tabletop::script {
 
 // What the verbs work on.
 struct Visit {
+  const Schema* schema = nullptr;  // If it is known.
+
   const Row* row = nullptr;
   Random random{0};         // The row's own.
   std::vector<Cell> cells;  // Of the row that the script gives in its place.

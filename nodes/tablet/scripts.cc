@@ -25,12 +25,13 @@ Task<absl::StatusOr<Scripts::Reply>> Scripts::TakeStep(client::RunScriptRequest 
   ++steps_;
   const absl::Cleanup leave = [this] { --steps_; };
 
-  CO_ASSIGN_OR_RETURN(Reading::Reply read, co_await ReadRows(request));
+  Schema schema;
+  CO_ASSIGN_OR_RETURN(Reading::Reply read, co_await ReadRows(request, schema));
   ByteCount bytes = 0;
   for (const Row& row : read.rows) bytes += row.Size();
   const Semaphore::Permit turn = co_await interpreter_.Acquire();
   script::Outcome outcome;
-  co_await env_.Offload(bytes, [&] { outcome = script::Run(request.script, read.rows); });
+  co_await env_.Offload(bytes, [&] { outcome = script::Run(request.script, read.rows, &schema); });
 
   if (outcome.rows_done < read.rows.size()) read.resume = read.rows[outcome.rows_done].key;
   co_return Reply{std::move(outcome.output), std::move(read.resume), outcome.rows_done, outcome.failure.code(),
@@ -38,7 +39,8 @@ Task<absl::StatusOr<Scripts::Reply>> Scripts::TakeStep(client::RunScriptRequest 
 }
 
 // As a scan reads them, under the lease and the access lists. Each is whole, or else too large for a script.
-Task<absl::StatusOr<Reading::Reply>> Scripts::ReadRows(const client::RunScriptRequest& request) {
+// `schema` becomes a copy of the table's, which may change while the script runs.
+Task<absl::StatusOr<Reading::Reply>> Scripts::ReadRows(const client::RunScriptRequest& request, Schema& schema) {
   const client::ScanRequest scan{.table = request.table,
                                  .principal = request.principal,
                                  .ranges = {request.range},
@@ -48,6 +50,7 @@ Task<absl::StatusOr<Reading::Reply>> Scripts::ReadRows(const client::RunScriptRe
   CO_ASSIGN_OR_RETURN(const std::shared_ptr<Tablet> tablet, tablets_.Require(scan.table, scan.Entrance()));
   std::optional<Reading> reading;
   CO_ASSIGN_OR_RETURN(Reading::Reply read, co_await tablet->Scan(scan, script::kMaxInputSize, reading));
+  schema = tablet->store().schema();
   while (reading->open() && read.rows.back().Size() <= script::kMaxInputSize) {
     CO_ASSIGN_OR_RETURN(Reading::Reply more, co_await reading->Next(script::kMaxInputSize));
     std::ranges::move(more.rows.front().cells, std::back_inserter(read.rows.back().cells));

@@ -21,7 +21,7 @@ class Scripts {
 
   Task<absl::StatusOr<Reply>> OnRunScript(client::RunScriptRequest request);
   Task<absl::StatusOr<Reply>> TakeStep(client::RunScriptRequest request);
-  Task<absl::StatusOr<Reading::Reply>> ReadRows(const client::RunScriptRequest& request);
+  Task<absl::StatusOr<Reading::Reply>> ReadRows(const client::RunScriptRequest& request, Schema& schema);
 
   Env& env_;
   const TabletMap& tablets_;

@@ -84,6 +84,20 @@ TEST(Script, ErrorsNameTheLineAndTheRow) {
   EXPECT_LT(ErrorOf({"error(('x'):rep(1e6))"}).size(), 400);
 }
 
+TEST(Script, RefusesToReadAFamilyThatTheTableLacks) {
+  const Schema schema{.families = {{.name = "f"}, {.name = "contents"}}};
+  const std::vector<Row> rows = {RowOf("r")};
+  for (const std::string source : {"row:get('content:')", "row:counter('content:q')", "row:cells('content')"}) {
+    EXPECT_EQ(script::Run({source}, rows, &schema).failure,
+              absl::InvalidArgumentError(
+                  R"(line 1, on row "r": the table has no column family "content"; did you mean "contents"?)"));
+  }
+  EXPECT_EQ(
+      script::Run({"assert(not row:get('contents:') and not row:cells('contents')()) emit('new:', '')"}, rows, &schema)
+          .failure,
+      absl::OkStatus());
+}
+
 TEST(Script, ReadsFilesAsEditorsSaveThem) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
     const std::string source = fmt::format("\xef\xbb\xbf#!/usr/bin/env lua{0}-- it's{0}error(2^3 .. ''){0}", end);
@@ -155,6 +169,14 @@ TEST(ScriptLimits, StopWorkWhereverItHides) {
         absl::OutOfRangeError(R"(line 2, on row "r": the script passed its limit of 2000000 instructions for one row)"))
         << source;
   }
+}
+
+TEST(ScriptLimits, CountTheSearchForASuggestion) {
+  Schema schema;
+  for (int family = 0; family < 100; ++family) schema.families.push_back({.name = fmt::format("{:064}", family)});
+  const std::vector<Row> rows = {RowOf("r")};
+  const Script guesses{"for i = 1, 100 do pcall(row.get, ('x'):rep(64) .. ':') end", 2'000'000};
+  EXPECT_TRUE(absl::IsOutOfRange(script::Run(guesses, rows, &schema).failure));
 }
 
 TEST(ScriptLimits, StopMemoryHogsAndHugeOutput) {

@@ -105,6 +105,11 @@ TEST(ScriptScanner, SeesOnlyTheFamiliesThatItsCallerMayRead) {
   ASSERT_OK_AND_ASSIGN(const script::Summary open, Summarise(bob, {kT, peek, {}, {.families = {kF}}}));
   EXPECT_EQ(open.Total("seen"), Number(0));
   EXPECT_EQ(open.Total("cells"), Number(1));
+
+  const absl::Status plain =
+      Await(bob.process, bob.client.ReadRow(kT, "a", {.families = {"secre"}}, bob.Deadline())).status();
+  EXPECT_EQ(Summarise(bob, {kT, {"row:get('secre:')"}, {}, {.families = {kF}}}).status(),
+            absl::InvalidArgumentError(R"(line 1, on row "a": )" + std::string(MessageOf(plain))));
 }
 
 TEST(ScriptScanner, TakesWideRowsWholeAndRefusesThosePastItsLimit) {

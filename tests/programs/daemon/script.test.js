@@ -33,6 +33,7 @@ test("scripts on a real cluster", async (t) => {
       await fail(2, /line 1, on row "row00000": \\x1b\[2J/, ...script('error("\\27[2J")'));
       await fail(2, /limit of 1MiB of memory/, ...script('_ = ("x"):rep(2e6)', "--memory", "1MiB"));
       await fail(2, /did you mean "p\.i\.t"/, "script", "t", fileOf(""), ...at);
+      await fail(2, /no column family "ff"; did you mean "f"/, ...script('row:get("ff:c")'));
       await fail(2, /absent\.lua: cannot read it/, "script", "p.i.t", "absent.lua", ...at);
     });
 
