@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/console/text.h"
+#include "engine/runtime/setting.h"
 #include "nodes/client/admin.h"
 #include "nodes/host/deployment/cluster_file.h"
 #include "nodes/host/deployment/local_cluster.h"
@@ -86,8 +87,9 @@ Task<absl::StatusOr<client::TableInfo>> DescribeTable(Connection& connection, st
   CO_ASSIGN_OR_RETURN(const std::vector<std::string> names, co_await admin.ListTables(deadline));
   const auto whole =
       std::ranges::find_if(names, [ending = "." + name](const auto& one) { return one.ends_with(ending); });
-  if (whole == names.end()) co_return table;
-  co_return absl::NotFoundError(fmt::format("{}; did you mean {:?}?", MessageOf(table.status()), *whole));
+  const std::string hint =
+      whole == names.end() ? Suggest(name, {names.begin(), names.end()}) : fmt::format("; did you mean {:?}?", *whole);
+  co_return absl::NotFoundError(fmt::format("{}{}", MessageOf(table.status()), hint));
 }
 
 client::Config AsAdministratorOf(const client::TableInfo& table, const Connection& connection) {

@@ -56,8 +56,9 @@ class ScriptCommand : public ClusterCommand {
 
     client::ScriptScanner scanner(reader, std::move(query));
     while (!scanner.done()) {
-      CO_ASSIGN_OR_RETURN(const std::vector<Row> rows, co_await scanner.Next(connection.env.Now() + kStepLimit));
-      for (const Row& row : rows) {
+      const absl::StatusOr<std::vector<Row>> rows = co_await scanner.Next(connection.env.Now() + kStepLimit);
+      if (!rows.ok()) co_return WithHint(rows.status());
+      for (const Row& row : *rows) {
         for (const Cell& cell : row.cells) {
           console.out << Shown(row.key) << ' ' << Shown(cell.family + ":" + cell.qualifier) << " = "
                       << Shown(cell.value) << '\n';
@@ -68,6 +69,12 @@ class ScriptCommand : public ClusterCommand {
     console.out.flush();
     console.err << "Read " << Counted(static_cast<int64_t>(scanner.rows_read()), "row") << ".\n";
     co_return absl::OkStatus();
+  }
+
+  absl::Status WithHint(absl::Status error) const {
+    if (!absl::IsPermissionDenied(error) || principal_) return error;
+    return absl::PermissionDeniedError(
+        fmt::format("{}, or you can name a reader with --as PRINCIPAL", MessageOf(error)));
   }
 
   static constexpr Duration kStepLimit = 2min;

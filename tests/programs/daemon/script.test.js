@@ -32,7 +32,7 @@ test("scripts on a real cluster", async (t) => {
       await fail(2, /script\.lua: line 2: /, ...script("\nif"));
       await fail(2, /line 1, on row "row00000": \\x1b\[2J/, ...script('error("\\27[2J")'));
       await fail(2, /limit of 1MiB of memory/, ...script('_ = ("x"):rep(2e6)', "--memory", "1MiB"));
-      await fail(2, /did you mean "p\.i\.t"/, "script", "t", fileOf(""), ...at);
+      for (const table of ["t", "p.i.tt"]) await fail(2, /did you mean "p\.i\.t"/, "script", table, fileOf(""), ...at);
       await fail(2, /no column family "ff"; did you mean "f"/, ...script('row:get("ff:c")'));
       await fail(2, /absent\.lua: cannot read it/, "script", "p.i.t", "absent.lua", ...at);
     });
@@ -50,7 +50,8 @@ test("scripts on a real cluster", async (t) => {
 
     await t.test("see only what their principal may read", async () => {
       await succeed("access", "p.i.t", "--family", "g", "--readers", "ann", ...at);
-      await fail(2, /not among the readers/, ...script('count("rows")', "--as", "bob"));
+      await fail(2, /"" is not among the readers.* --as PRINCIPAL/, ...script('count("rows")'));
+      await fail(2, /"bob" is not among the readers.* that list\n/, ...script('count("rows")', "--as", "bob"));
       assert.equal(await succeed(...script('count("rows")', "--as", "bob", "--family", "f")), "rows = 500\n");
       assert.equal(await succeed(...script('count("rows")', "--as", "ann")), "rows = 500\n");
     });
