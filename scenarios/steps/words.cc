@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "engine/console/word.h"
+
 namespace tabletop::steps {
 namespace {
-
-constexpr std::string_view kEscapeLetters = "nrt\"\\";
-constexpr std::string_view kEscapedBytes = "\n\r\t\"\\";
 
 // The bytes of the space that starts `rest`, if one does. A line that is copied from a page may have no-break spaces.
 size_t SpaceAtStart(std::string_view rest) {
@@ -60,11 +59,6 @@ absl::StatusOr<std::string> TakeWord(std::string_view& rest) {
   return absl::InvalidArgumentError(fmt::format("a {0} is not closed; type \\{0} for the mark itself", quote));
 }
 
-bool IsAscii(char byte) { return absl::ascii_isascii(byte); }
-
-// Whether bytes beyond ASCII are UTF-8 with nothing invisible in it.
-bool IsLegible(std::string_view bytes) { return fmt::format("{:?}", bytes) == fmt::format("\"{}\"", bytes); }
-
 }  // namespace
 
 absl::StatusOr<Words> Split(std::string_view line) {
@@ -79,23 +73,7 @@ absl::StatusOr<Words> Split(std::string_view line) {
   return words;
 }
 
-std::string Spell(std::string_view bytes) {
-  std::string text;
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const size_t foreign = std::ranges::find_if(rest, IsAscii) - rest.begin();
-    const std::string_view piece = rest.substr(0, std::max<size_t>(foreign, 1));
-    rest.remove_prefix(piece.size());
-    if (const size_t known = kEscapedBytes.find(piece); known != std::string_view::npos) {
-      text += {'\\', kEscapeLetters[known]};
-    } else if (foreign > 0 ? IsLegible(piece) : absl::ascii_isprint(piece.front())) {
-      text += piece;
-    } else {
-      for (const char byte : piece) text += fmt::format("\\x{:02x}", static_cast<uint8_t>(byte));
-    }
-  }
-  const bool bare = !text.empty() && text.front() != '#' && text.find_first_of(" '\\") == std::string::npos;
-  return bare ? text : '"' + text + '"';
-}
+std::string Spell(std::string_view bytes) { return AsWord(bytes); }
 
 std::string SpellAll(const Words& words) {
   std::string line;

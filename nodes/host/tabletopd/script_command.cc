@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "engine/console/text.h"
+#include "engine/console/word.h"
 #include "engine/script/source.h"
 #include "nodes/client/script_scanner.h"
 #include "nodes/host/tabletopd/command.h"
-#include "nodes/host/tabletopd/display.h"
 
 namespace tabletop::tabletopd {
 namespace {
@@ -60,12 +60,12 @@ class ScriptCommand : public ClusterCommand {
       if (!rows.ok()) co_return WithHint(rows.status());
       for (const Row& row : *rows) {
         for (const Cell& cell : row.cells) {
-          console.out << Shown(row.key) << ' ' << Shown(cell.family + ":" + cell.qualifier) << " = "
-                      << Shown(cell.value) << '\n';
+          console.out << AsWord(row.key) << ' ' << AsWord(cell.family + ":" + cell.qualifier) << " = "
+                      << AsWord(cell.value) << '\n';
         }
       }
     }
-    for (const std::string& line : scanner.summary().Lines(Shown)) console.out << line << '\n';
+    for (const std::string& line : scanner.summary().Lines(AsWord)) console.out << line << '\n';
     console.out.flush();
     console.err << "Read " << Counted(static_cast<int64_t>(scanner.rows_read()), "row") << ".\n";
     co_return absl::OkStatus();

@@ -23,7 +23,9 @@ test("scripts on a real cluster", async (t) => {
       const total = 'count("rows") sum("n", row:get("f:c"):match("%d+"))';
       assert.equal(await succeed(...script(total)), "n = 124750\nrows = 500\n");
       const kept = script('keep() emit("x:", "\\27[2J")', "--prefix", "row0024", "--from", "row00249");
-      assert.equal(await succeed(...kept), 'row00249 f:c = "value 249"\nrow00249 x: = "\\u001b[2J"\n');
+      assert.equal(await succeed(...kept), 'row00249 f:c = "value 249"\nrow00249 x: = "\\x1b[2J"\n');
+      const accented = script('emit("x:", "clé") count("n", "é-\\xff")', "--prefix", "row00249");
+      assert.equal(await succeed(...accented), 'row00249 x: = clé\nn["é-\\xff"] = 1\n');
       const piped = await new Daemon(["script", "p.i.t", "-", ...at], total).exited;
       assert.equal(piped.stdout, "n = 124750\nrows = 500\n", piped.stderr);
     });
