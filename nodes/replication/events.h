@@ -29,7 +29,10 @@ struct GaveUp {
   static constexpr std::string_view kName = "replication.gave-up";
   std::string table;
   KeyRange rows;
-  TT_FIELDS(table, rows);
+  // The times of the stamps that it gives up. Earlier ones are settled, and later ones are kept.
+  uint64_t from = 0;
+  uint64_t before = 0;
+  TT_FIELDS(table, rows, from, before);
 };
 
 // A tablet has compared some rows with its peer's, and erased the cells that were deleted there.

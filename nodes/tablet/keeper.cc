@@ -170,7 +170,7 @@ Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
   std::optional<storage::Merge> merge =
       tablet_->store().PlanCompaction(kind, retention ? std::optional(retention->settled_before) : std::nullopt);
   if (!merge) co_return absl::OkStatus();
-  const bool gives_up = retention && retention->gives_up && merge->settled_before != 0;
+  const bool gives_up = retention && retention->gives_up_from && merge->settled_before != 0;
   const uint64_t table_version = context_.tables.Cached(descriptor_.table)->version;
   env_.Emit(client::CompactionStarted{descriptor_.id});
   absl::StatusOr<Output> output = co_await Write(*std::move(merge));
@@ -184,7 +184,7 @@ Task<absl::Status> Keeper::Compact(storage::Compaction kind) {
   co_await Commit(*std::move(output), [&](Descriptor& next) {
     if (gives_up) {
       Probe<"replication.retention-outlasted">(env_);
-      env_.Emit(replication::GaveUp{next.table_name, next.range});
+      env_.Emit(replication::GaveUp{next.table_name, next.range, *retention->gives_up_from, retention->settled_before});
       next.standing->gave_up = tablet_->replica().BeginGivingUp();
     }
     next.tidy_under.reset();

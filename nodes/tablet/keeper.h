@@ -45,7 +45,8 @@ class Keeper {
   // What a compaction must keep for the table's peer.
   struct Retention {
     uint64_t settled_before = 0;  // See storage::Merge.
-    bool gives_up = false;        // Not all before that is settled, but the peer's time has run out.
+    // Set if only what is before this is settled, but the peer's time has run out for the rest.
+    std::optional<uint64_t> gives_up_from;
   };
 
   Task<> KeepFlushed();

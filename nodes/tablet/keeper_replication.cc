@@ -58,7 +58,7 @@ std::optional<Keeper::Retention> Keeper::WhatToRetain() const {
   const uint64_t now = tablet_->WallMicros();
   const uint64_t expired = now - std::min<uint64_t>(now, peer->retention / 1us);
   if (waiting_since == 0 || waiting_since >= expired || settled >= expired) return Retention{settled};
-  return Retention{expired, /*gives_up=*/true};
+  return Retention{expired, /*gives_up_from=*/settled};
 }
 
 }  // namespace tabletop::tablet

@@ -2,14 +2,12 @@
 
 #include <array>
 #include <map>
-#include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "engine/model/mutation.h"
-#include "engine/model/schema.h"
+#include "engine/model/key_range.h"
 #include "engine/runtime/event.h"
+#include "scenarios/checks/row_replay.h"
 
 namespace tabletop::checks {
 
@@ -31,30 +29,19 @@ class Convergence {
   // The first way in which they differ, or nothing.
   std::string Compare(const Rows& first, const Rows& second) const;
 
-  struct Change {
-    size_t site = 0;
-    std::string label;
-    std::vector<Mutation> mutations;
-    uint64_t began = 0;  // In the order of events.
-    bool before_pairing = false;
-    Timestamp floor = 0;                 // The latest stamp that its site had then shown for the row.
-    std::optional<ChangeResult> result;  // If it was acknowledged.
-    uint64_t seen_by_peer = UINT64_MAX;  // When a read at the other site first showed it.
-  };
-
  private:
   struct Story {
-    std::map<std::string, Change> changes;  // By label.
+    std::map<std::string, SiteChange> changes;  // By label.
     std::array<Timestamp, 2> latest{};
   };
 
-  std::string JudgeRow(const Story& story, const Row& row) const;
+  std::string JudgeRow(const std::string& key, const Story& story, const Row& row) const;
 
   std::string table_;
   std::vector<Family> families_;
   std::array<bool, 2> paired_{};
-  bool gave_up_ = false;
-  uint64_t events_ = 0;
+  std::vector<std::pair<KeyRange, Lapse>> lapses_;
+  Moment events_ = 0;
   std::map<std::string, Story> stories_;  // By row.
 };
 

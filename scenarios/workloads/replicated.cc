@@ -14,12 +14,13 @@ namespace {
 
 constexpr const char* kEvery = "every";
 constexpr const char* kNewest = "newest";
+constexpr const char* kThinned = "thinned";  // It has both a rule on versions and deletes of single versions.
 constexpr const char* kCounts = "counts";
 constexpr const char* kSums = "sums";
 
 // Columns and timestamps are few, so that the sites' writes collide, and in no order of writing.
 Mutation DrawMutation(Random& random, const std::string& value) {
-  const std::string family = random.Pick(std::array{kEvery, kNewest, Replicated::kThinned});
+  const std::string family = random.Pick(std::array{kEvery, kNewest, kThinned});
   const std::string column = random.Pick(std::array{"a", "b"});
   const Timestamp timestamp = random.Between(0, 5);
   const double dice = random.Fraction();

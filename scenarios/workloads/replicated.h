@@ -18,8 +18,6 @@ class Replicated : public Workload {
   // Each change ends by writing a new column of this family, named by its label. That shows whether it took
   // effect, and the cell's timestamp is the time of its stamp.
   static constexpr const char* kJournal = "journal";
-  // The one family that has both a rule on versions and deletes of single versions.
-  static constexpr const char* kThinned = "thinned";
 
   Replicated() { options.clients = 4; }
 
