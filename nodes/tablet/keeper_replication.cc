@@ -57,8 +57,11 @@ std::optional<Keeper::Retention> Keeper::WhatToRetain() const {
   const uint64_t waiting_since = tablet_->replica().standing()->waiting_since;
   const uint64_t now = tablet_->WallMicros();
   const uint64_t expired = now - std::min<uint64_t>(now, peer->retention / 1us);
-  if (waiting_since == 0 || waiting_since >= expired || settled >= expired) return Retention{settled};
-  return Retention{expired, /*gives_up_from=*/settled};
+  if (waiting_since != 0 && waiting_since < expired && settled < expired) {
+    return Retention{expired, /*gives_up_from=*/settled};
+  }
+  // Until the peer has answered its list, it may hold cells that are yet to be erased. They must push no version out.
+  return Retention{settled < flushed->gave_up ? 0 : settled};
 }
 
 }  // namespace tabletop::tablet

@@ -2,6 +2,7 @@
 
 #include "nodes/client/events.h"
 #include "nodes/replication/events.h"
+#include "nodes/replication/ferry.h"
 #include "nodes/replication/progress.h"
 #include "scenarios/runner/ferries.h"
 #include "tests/nodes/tables/cluster.h"
@@ -54,9 +55,9 @@ class Replication : public testing::Test {
     return West(&Cluster::Alter, std::vector{std::move(alteration)});
   }
 
-  void Pair(Duration retention = 24h) {
+  void Pair(Duration retention = 24h, std::string_view cluster = runner::Ferries::kPeer) {
     link_ = link_.Next();
-    client::Peer peer{link_, std::string(runner::Ferries::kPeer), true, retention};
+    client::Peer peer{link_, std::string(cluster), true, retention};
     EXPECT_OK(east_.Alter({client::SetPeer{peer}}));
     peer.wins_ties = false;
     EXPECT_OK(AlterWest(client::SetPeer{peer}));
@@ -169,6 +170,51 @@ TEST_F(Replication, AfterACutThatOutlastsTheRetentionNoRowReturnsAndNoWriteIsLos
   ASSERT_TRUE(CatchesUp());
   EXPECT_THAT(east_.Keys(), testing::ElementsAre("d", "e"));
   EXPECT_THAT(WestKeys(), testing::ElementsAre("d", "e"));
+}
+
+TEST_F(Replication, ACellThatAForgottenDeleteMissedPushesNoLaterWriteOutForGood) {
+  const auto set = [](Timestamp timestamp, std::string value) {
+    return RowChange{.row = "a", .mutations = {SetCell{"f", "", timestamp, std::move(value)}}};
+  };
+  const auto collect = [&](Cluster& site) {
+    std::vector<replication::Shipment> shipments;
+    replication::CollectRequest request{.link = link_};
+    do {
+      auto shipment = Await(site.process(), site.client().CallOwner("t", request.row, request, site.Deadline()));
+      request.row = shipments.emplace_back(shipment.value()).rows.end;
+    } while (!request.row.empty());
+    return shipments;
+  };
+  const auto deliver = [](Cluster& site, const std::vector<replication::Shipment>& shipments) {
+    absl::Status status;
+    for (const auto& shipment : shipments) {
+      status.Update(Await(site.process(), replication::Deliver(site.client(), "t", shipment)));
+    }
+    return status;
+  };
+  const EventLog<replication::GaveUp> gave_up(east_.simulator());
+  Pair(10s, "one that no ferry serves");
+  ASSERT_OK(West(&Cluster::Mutate, set(10, "deleted"), "t"));
+  const auto delayed = West(collect);
+  Pass(5s);
+  ASSERT_OK(east_.Mutate(Deletion("a")));
+  Pass(1min);
+  ASSERT_OK(east_.Mutate(set(5, "later")));
+  ASSERT_OK(east_.Put("b", "east"));
+  ASSERT_OK(West(deliver, collect(east_)));
+  const auto receipt = West(collect);
+
+  // The east forgets its delete, gets the cell that it deleted, and hears that the west has the later write.
+  ASSERT_OK(east_.Compact());
+  ASSERT_FALSE(gave_up.entries().empty());
+  ASSERT_OK(deliver(east_, delayed));
+  ASSERT_OK(deliver(east_, receipt));
+  ASSERT_OK(east_.Compact());
+
+  ASSERT_OK(West(deliver, collect(east_)));
+  ASSERT_OK(deliver(east_, West(collect)));
+  EXPECT_EQ(east_.Get("a"), "later");
+  EXPECT_EQ(West(&Cluster::Get, "a"), "later");
 }
 
 TEST_F(Replication, AFamilyThatThePeerLacksHoldsItUpUntilItIsAdded) {
