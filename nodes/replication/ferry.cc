@@ -16,12 +16,27 @@ constexpr Duration kRoundPeriod = 2s;   // Of looking for tables, and telling th
 constexpr Duration kLongestWait = 10s;  // For a tablet's news.
 constexpr Duration kPause = 250ms;      // Between a tablet's shipments, so that each has more in it.
 constexpr int64_t kShipmentsAtOnce = 32;
+constexpr uint64_t kLanesAhead = 32;  // Opened at once beyond a tablet that does not answer.
+
+// Where the first few tablets end that `index` describes in `keys`. They need have no servers.
+Task<absl::StatusOr<std::vector<std::string>>> ReadEnds(client::Client& client, std::string_view index, KeyRange keys) {
+  const filters::ColumnRange not_retired{std::string(client::kTabletFamily),
+                                         ByteRange::Only(std::string(client::kDescriptorColumn))};
+  client::Scanner scanner(client, std::string(index), std::move(keys), {.filter = Filter{not_retired}}, kLanesAhead);
+  CO_ASSIGN_OR_RETURN(const std::vector<Row> rows, co_await scanner.Next(client.env().Now() + kDeliveryPatience));
+  std::vector<std::string> ends;
+  for (const Row& row : rows) {
+    CO_ASSIGN_OR_RETURN(client::Descriptor tablet, client::DecodeDescriptor(row));
+    ends.push_back(std::move(tablet.range.end));
+  }
+  co_return ends;
+}
 
 // Ships one table, with a lane for each tablet. A lane opens the next, so together they follow splits and merges.
 class Route {
  public:
-  Route(client::Client& source, std::string table, LinkId link, const Carrier& carrier)
-      : source_(source), env_(source.env()), table_(std::move(table)), link_(link), carrier_(carrier) {
+  Route(client::Client& source, std::string table, TableId id, LinkId link, const Carrier& carrier)
+      : source_(source), env_(source.env()), table_(std::move(table)), id_(id), link_(link), carrier_(carrier) {
     Open("");
   }
 
@@ -62,7 +77,24 @@ class Route {
         if (tablet->news) status = co_await Ship(tablet->range, request.delivered);
       }
       if (!status.ok()) Complain(status);
+      if (!tablet.ok() && !client::IsPermanent(tablet.status())) co_await OpenBeyond(start);
       pause = status.ok() ? kPause : std::min(2 * pause, kLongestWait);
+    }
+  }
+
+  // A tablet that does not answer cannot say where it ends, so METADATA is asked. If that tablet of METADATA does not
+  // answer either, the root says where the rows begin that others describe.
+  Task<> OpenBeyond(const std::string& start) {
+    const KeyRange keys = client::IndexRangeFrom(id_, start);
+    if (const auto ends = co_await ReadEnds(source_, client::kMetadataName, keys); ends.ok()) {
+      for (const std::string& end : *ends) Open(end);
+      co_return;
+    }
+    const auto ends =
+        co_await ReadEnds(source_, client::kRootName, client::IndexRangeFrom(client::kMetadataTable, keys.start));
+    if (!ends.ok()) co_return;
+    for (const std::string& end : *ends) {
+      if (keys.Contains(end)) Open(end.substr(client::IndexKey(id_, "").size()));
     }
   }
 
@@ -98,6 +130,7 @@ class Route {
   client::Client& source_;
   Env& env_;
   std::string table_;
+  TableId id_;
   LinkId link_;
   const Carrier& carrier_;
   std::map<std::string, std::optional<Time>> lanes_;  // By their first rows: since when each tablet has been waiting.
@@ -120,7 +153,7 @@ Task<> RunFerry(client::Client& source, std::string cluster, Carrier carrier) {
       if (!table.value || !table.value->peer || table.value->peer->cluster != cluster) continue;
       const LinkId link = table.value->peer->link;
       paired.insert(link);
-      routes.try_emplace(link, source, table.name, link, carrier);
+      routes.try_emplace(link, source, table.name, table.value->id, link, carrier);
     }
     for (auto& [link, route] : routes) {
       if (!paired.contains(link)) route.Tell(0s);  // Or its last lag would stand for ever.

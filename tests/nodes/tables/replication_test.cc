@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "nodes/client/events.h"
@@ -37,7 +38,7 @@ TEST(Frontier, AgreesWithATimeForEachRow) {
 
 class Replication : public testing::Test {
  protected:
-  Replication() {
+  explicit Replication(const roles::Settings& east = {}) : east_(east) {
     EXPECT_OK(east_.Create(Cluster::kTable, {"g"}));
     EXPECT_OK(west_.Create(Cluster::kTable, {"c", "p"}));
     ferries_.emplace(std::array{&east_.simulator(), &west_.simulator()}, std::array{&east_.config(), &west_.config()},
@@ -310,6 +311,65 @@ TEST_F(Replication, AnIdleTableSendsNothingAcross) {
   ASSERT_OK(east_.Put("b", "east"));
   Pass(100ms);
   EXPECT_EQ(West(&Cluster::Get, "b"), "east");
+}
+
+// The east has many tablets, and so has its METADATA. Its ferries are down, and have yet to ship any row.
+class ReplicationAroundAnOutage : public Replication {
+ protected:
+  ReplicationAroundAnOutage() : Replication({.tablet = {.memtable_size = kKiB, .tablet_split_size = 2 * kKiB}}) {
+    for (sim::Process* ferry : Ferries()) ferry->Hold(), ferry->Kill();
+    for (int row = 0; row < 300; ++row) EXPECT_OK(east_.Put(fmt::format("row{:04}", row), std::string(100, 'x')));
+    Pair();
+    Pass(2min);
+  }
+
+  std::array<sim::Process*, 2> Ferries() {
+    return {east_.simulator().FindProcess("machine-0:ferry"), east_.simulator().FindProcess("machine-5:second-ferry")};
+  }
+
+  sim::Process* ServerOf(std::string_view table, const std::string& row) {
+    client::SampleKeysRequest request{.row = row, .spacing = kMiB};
+    const sim::Process* server = nullptr;
+    const sim::FilterId watch = east_.simulator().network().filters().Add([&](sim::Transit& transit) {
+      if (&transit.from == &east_.process() && transit.to.name() == "tablet-server") server = &transit.to;
+    });
+    EXPECT_OK(Await(east_.process(), east_.client().CallOwner(table, row, request, east_.Deadline())));
+    east_.simulator().network().filters().Remove(watch);
+    return east_.simulator().FindProcess(server->address());
+  }
+
+  // Gives the rows that a new client can still read at the east.
+  std::vector<std::string> StartFerriesWithout(sim::Process& server) {
+    for (sim::Process* master : east_.ProcessesOf(roles::Role::kMaster)) master->Hold(), master->Kill();
+    server.Hold(), server.Kill();
+    for (sim::Process* ferry : Ferries()) ferry->Release();
+    Pass(2min);
+    User& user = east_.AddUser();
+    std::vector<std::string> served;
+    for (int row = 200; row < 300; ++row) {
+      const Time deadline = user.process.env().Now() + 2s;
+      auto read = Await(user.process, user.client.ReadRow("t", fmt::format("row{:04}", row), {}, deadline));
+      if (read.ok()) served.push_back(read->key);
+    }
+    return served;
+  }
+};
+
+TEST_F(ReplicationAroundAnOutage, AFerryShipsTheRowsBeyondATabletThatHasNoServer) {
+  const std::vector<std::string> served = StartFerriesWithout(*ServerOf("t", "row0000"));
+  ASSERT_FALSE(served.empty());
+  EXPECT_THAT(WestKeys(), testing::IsSupersetOf(served));
+  EXPECT_EQ(West(&Cluster::Get, "row0000"), "absent");
+}
+
+TEST_F(ReplicationAroundAnOutage, AFerryShipsTheRowsBeyondThoseThatMetadataCannotDescribe) {
+  ServerOf(client::kMetadataName, "")->RequestStop();  // Its tablets go to several others.
+  Pass(1min);
+  const std::string first = client::IndexRangeFrom(client::kFirstUserTable, "").start;
+  const std::vector<std::string> served = StartFerriesWithout(*ServerOf(client::kMetadataName, first));
+  ASSERT_FALSE(served.empty());
+  EXPECT_THAT(WestKeys(), testing::IsSupersetOf(served));
+  EXPECT_EQ(West(&Cluster::Get, "row0000"), "absent");
 }
 
 }  // namespace
