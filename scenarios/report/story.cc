@@ -140,11 +140,14 @@ std::string TellDataRisk(const runner::Account& account) {
 
 std::string TellAccount(const spec::Scenario& scenario, const runner::Result& result) {
   if (result.real || scenario.duration < kShortestAccounted) return "";
+  const bool two = scenario.cluster.sites == 2;
   return TellDowntime(result) + TellDataRisk(result.account) +
-         Section("Repair", fmt::format("{} in {}, and {} in the busiest minute",
+         Section("Repair", fmt::format("{} in {}{}, and {} in the busiest minute{}",
                                        Counted(static_cast<int64_t>(result.Measure("repair_bytes")), "byte"),
                                        Counted(static_cast<int64_t>(result.Measure("chunks_repaired")), "replica"),
-                                       Counted(static_cast<int64_t>(result.account.peak_repair), "byte")));
+                                       two ? " at the two sites" : "",
+                                       Counted(static_cast<int64_t>(result.account.peak_repair), "byte"),
+                                       two ? " of either" : ""));
 }
 
 std::string TellCounters(const runner::Result& result) {

@@ -214,6 +214,7 @@ void TwoSites::AddTo(Result& result) const {
     result.unknown += other->unknown;
     result.beyond_budget |= other->beyond_budget;
     if (result.budget_breach.empty()) result.budget_breach = other->budget_breach;
+    result.account.peak_repair = std::max(result.account.peak_repair, other->account.peak_repair);
     for (const auto& [name, count] : other->counters) result.counters[name] += count;
     for (const auto& [name, count] : other->probes) result.probes[name] += count;
     for (Strike strike : other->strikes) {

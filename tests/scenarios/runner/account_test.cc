@@ -63,6 +63,16 @@ TEST(Account, ClosestCallIsTheLossThatLeftLeastAndWithheldOnesAreCounted) {
   EXPECT_LE(result.account.peak_repair, result.counters.at("repair_bytes"));
 }
 
+TEST(Account, OfTwoSitesHasTheBusiestMinuteOfEither) {
+  const std::string text = R"(duration = "30s"
+                              cluster = {sites = 2, pdus = 3, racks_per_pdu = 1, machines_per_rack = 2}
+                              workload = [{kind = "replicated", rate = 5}]
+                              fault = [{kind = "disk-loss", site = 1, target = "machine:0", at = "5s", for = "1s"}])";
+  const Result result = runner::Run(spec::Parse(text, "accounted").value());
+  EXPECT_GT(result.account.peak_repair, 0);
+  EXPECT_LE(result.account.peak_repair, result.counters.at("repair_bytes"));
+}
+
 TEST(Account, OfTheShippedYearsHasACauseForEachRowThatStruck) {
   for (const char* name : {"first-year", "bad-week"}) {
     const spec::Scenario scenario = spec::Load(name, {"cluster.racks_per_pdu=1", "cluster.machines_per_rack=4",
