@@ -43,6 +43,7 @@ Task<absl::Status> StartDrain(Connection& connection, files::Domain domain) {
 }
 
 Task<absl::Status> AwaitDrain(Connection& connection, files::Domain domain, std::ostream& progress) {
+  using enum files::ChunkserverState::Contact;
   uint64_t told = 0;
   for (Backoff backoff(connection.env, 100ms, 2s);; co_await backoff.Pause()) {
     CO_ASSIGN_OR_RETURN(const files::FleetState fleet, co_await files::Operator(connection.files).Survey());
@@ -52,6 +53,12 @@ Task<absl::Status> AwaitDrain(Connection& connection, files::Domain domain, std:
       if (!domain.Contains(server.location)) continue;
       if (!server.draining) co_return absl::AbortedError("the drain has been undone");
       left += server.to_move;
+      if (server.to_move > 0 && server.contact == kDead && fleet.surveyed && fleet.chunks_unreadable > 0) {
+        co_return absl::DataLossError(
+            fmt::format("no running machine has a copy of {}, and this one may; bring it back, or drop or restore "
+                        "the tables that `tabletopd fsck` names",
+                        Counted(fleet.chunks_unreadable, "chunk")));
+      }
     }
     if (left > 0 && std::exchange(told, left) != left) progress << Counted(left, "chunk") << " to move\n";
   }

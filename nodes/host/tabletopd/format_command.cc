@@ -7,11 +7,12 @@
 namespace tabletop::tabletopd {
 namespace {
 
-// One that is silent has no objection: the machines of a new cluster are formatted before they are started.
+// One that is silent has no objection, nor has one whose name does not resolve: the machines of a new cluster may be
+// formatted before the others exist.
 Task<> HearWitness(Connection& connection, Member seat, Member witness, absl::Status& objection) {
   const absl::StatusOr<Address> address = co_await connection.env.Resolve(connection.cluster.AddressOf(witness));
-  absl::StatusOr<paxos::AskPast::Reply> past = absl::UnavailableError("its name does not resolve");
-  if (address.ok()) past = co_await connection.endpoint.Call(*address, paxos::AskPast{}, kRollCallPatience);
+  if (!address.ok()) co_return;
+  const auto past = co_await connection.endpoint.Call(*address, paxos::AskPast{}, kRollCallPatience);
   if (past.ok() && past->has_run) {
     objection = absl::FailedPreconditionError(
         fmt::format("{} is not formatted: {} has run already", seat.Name(), TitleOf(seat.job)));
@@ -64,7 +65,7 @@ class FormatCommand : public Command {
       if (status.ok()) console.out << "Formatted " << seat.Name() << ".\n";
       refusal.Update(status);
     }
-    if (refusal.ok()) return refusal;
+    if (refusal.ok() || absl::IsUnavailable(refusal)) return refusal;
     return {refusal.code(), fmt::format("{}\nA new or replaced disk needs no format to join a cluster that has run: "
                                         "just start `tabletopd node`.",
                                         MessageOf(refusal))};

@@ -59,8 +59,10 @@ class RemoveCommand : public ClusterCommand {
     ASSIGN_OR_RETURN(const Cluster cluster, Load());
     if (const absl::Status listed = cluster.Find(name_).status(); listed.ok()) {
       RETURN_IF_ERROR(Remove(cluster, console));
-    } else if (!is_local() || !Connect([&](Connection& it) { return Resume(it, console); }).ok()) {
+    } else if (!is_local() || is_stopped()) {
       return listed;
+    } else if (const auto resumed = Connect([&](Connection& it) { return Resume(it, console); }); !resumed.ok()) {
+      return absl::IsNotFound(resumed) ? listed : resumed;
     }
     console.out << "Removed " << name_ << ". Keep its data directory until `tabletopd status` says that all is well.\n";
     RemindToCopy(cluster, "the cluster's file and its own certificates/NAME to each machine", console);
