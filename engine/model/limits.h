@@ -13,13 +13,13 @@ inline constexpr ByteCount kMaxValueSize = 100 * kMiB;
 inline constexpr ByteCount kMaxChangeSize = 256 * kMiB;  // All the qualifiers and values in one list of mutations.
 inline constexpr size_t kMaxMutations = 100'000;         // In one list.
 inline constexpr ByteCount kMaxRowSize = 256 * kMiB;     // To be read in one piece. A stream has no limit.
-inline constexpr size_t kMaxRowSetSize = 100'000;        // Keys and ranges.
+inline constexpr size_t kMaxRowSetSize = 262'144;        // Keys and ranges.
 inline constexpr Duration kTokenLife = 15min;            // How long a change's token is remembered.
 inline constexpr size_t kMaxTokens = 250'000;            // In a tablet. Changes with new ones then have to wait.
 
 inline constexpr size_t kMaxFamilies = 100;
 inline constexpr size_t kMaxFamilyNameSize = 64;  // And a locality group's.
-inline constexpr size_t kMaxRuleParts = 100;
+inline constexpr size_t kMaxRuleParts = 250;
 inline constexpr size_t kMaxGroups = 16;
 inline constexpr ByteCount kMaxBlockSize = 64 * kMiB;
 

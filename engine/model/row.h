@@ -44,7 +44,8 @@ struct ReadOptions {
   std::vector<std::string> families;  // Empty reads all.
   uint32_t max_versions = 0;          // Of each column; 0 reads all that its family keeps.
   std::optional<Filter> filter;       // Gets the cells that those two leave.
-  TT_FIELDS(families, max_versions, filter);
+  bool with_collected = false;        // Also gives what a rule has collected, for as long as that is still stored.
+  TT_FIELDS(families, max_versions, filter, with_collected);
 
   bool operator==(const ReadOptions&) const = default;
 };

@@ -17,11 +17,8 @@ bool IsOneRow(const KeyRange& range) {
 
 }  // namespace
 
-CellCursor::CellCursor(const Snapshot& snapshot, FamilySet families, uint32_t max_versions, Order order)
-    : snapshot_(snapshot),
-      families_(std::move(families)),
-      order_(order),
-      sieve_(snapshot.layers(), {.max_versions = max_versions}) {}
+CellCursor::CellCursor(const Snapshot& snapshot, FamilySet families, Sieve::Options sifting, Order order)
+    : snapshot_(snapshot), families_(std::move(families)), order_(order), sieve_(snapshot.layers(), sifting) {}
 
 void CellCursor::Open(const KeyRange& range) {
   Merger::Options options{.access = {.one_row = IsOneRow(range)}, .visible = snapshot_.visible()};

@@ -17,8 +17,8 @@ class CellCursor {
  public:
   enum class Found : uint8_t { kCell, kRowEnd, kStall, kWorkLimit };
 
-  // A nonzero `max_versions` limits every column. `snapshot` must outlive it.
-  CellCursor(const Snapshot& snapshot, FamilySet families, uint32_t max_versions, Order order);
+  // `snapshot` must outlive it.
+  CellCursor(const Snapshot& snapshot, FamilySet families, Sieve::Options sifting, Order order);
 
   // Goes to the first row of `range`, which must last until the next Open.
   void Open(const KeyRange& range);

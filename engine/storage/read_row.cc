@@ -110,7 +110,7 @@ Task<absl::StatusOr<Basis>> ReadBasis(Env& env, Snapshot snapshot, const RowChan
   if (needs.empty()) co_return basis;
   FamilySet families;
   for (const Need& need : needs) families.Insert(need.from.family);
-  CellCursor cursor(snapshot, std::move(families), /*max_versions=*/0, Order::kAscending);
+  CellCursor cursor(snapshot, std::move(families), Sieve::Options{}, Order::kAscending);
   cursor.Open(range);
   if (cursor.stalled()) CO_RETURN_IF_ERROR(co_await cursor.Load(env));
   if (!cursor.done()) cursor.StartRow();

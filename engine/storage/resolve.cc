@@ -31,6 +31,7 @@ class Draft {
     for (const Cell& cell : basis.row.cells) {
       ColumnOf(cell.family, cell.qualifier).versions[cell.timestamp] = {cell.value};
     }
+    for (auto& [name, column] : columns_) column.NoteHiddenVersions();
   }
 
   absl::Status operator()(const SetCell& set) {
@@ -42,10 +43,7 @@ class Draft {
   absl::Status operator()(const DeleteCells& cells) {
     Column& column = ColumnOf(cells.family, cells.qualifier);
     // Versions that the family's rule has pushed out may still be stored, and must not come back into view.
-    if (MayUncover(cells) && column.MayHideVersions()) {
-      const Timestamp oldest_kept = column.versions.begin()->first;
-      if (oldest_kept > 0) column.Delete({0, oldest_kept});
-    }
+    if (MayUncover(cells) && column.hidden_before > 0) column.Bury({0, column.hidden_before});
     column.Delete(cells.range);
     return absl::OkStatus();
   }
@@ -99,6 +97,7 @@ class Draft {
       for (const auto [end, start] : column.deleted) {
         edit.tombstones.push_back({family, std::string(qualifier), {start, end}});
       }
+      column.Collect();
       const bool keeps_one = column.rule->Collects(1, kNewest, 0);
       for (const auto& [timestamp, version] : column.versions) {
         if (!version.written) continue;
@@ -122,9 +121,11 @@ class Draft {
     Timestamp horizon = 0;
     std::map<Timestamp, Version> versions;
     std::map<Timestamp, Timestamp> deleted;  // From end to start: two tombstones with one end would have one key.
+    Timestamp hidden_before = 0;             // Versions older than this were pushed out before the change.
 
-    bool MayHideVersions() const {
-      return !versions.empty() && rule->Uses(Rule::Kind::kMaxVersions) && rule->Collects(versions.size(), 0, horizon);
+    void NoteHiddenVersions() {
+      const bool full = rule->Uses(Rule::Kind::kMaxVersions) && rule->Collects(versions.size(), 0, horizon);
+      if (full) hidden_before = versions.begin()->first;
     }
 
     std::optional<std::pair<Timestamp, Version>> Newest() const {
@@ -134,16 +135,25 @@ class Draft {
 
     void Write(Timestamp timestamp, std::string_view value, std::shared_ptr<Cell> modified = {}) {
       versions.insert_or_assign(timestamp, Version{value, true, std::move(modified)});
-      while (!versions.empty() && rule->Collects(versions.size() - 1, versions.begin()->first, horizon)) {
-        versions.erase(versions.begin());
-      }
     }
 
     void Delete(TimeRange range) {
       versions.erase(versions.lower_bound(range.start),
                      range.end == 0 ? versions.end() : versions.lower_bound(range.end));
+      Bury(range);
+    }
+
+    // Covers what is stored in `range`, and not what this change writes there.
+    void Bury(TimeRange range) {
       Timestamp& start = deleted.try_emplace(range.end, range.start).first->second;
       start = std::min(start, range.start);
+    }
+
+    // A change is atomic, so the rule sees only what all of it leaves.
+    void Collect() {
+      while (!versions.empty() && rule->Collects(versions.size() - 1, versions.begin()->first, horizon)) {
+        versions.erase(versions.begin());
+      }
     }
   };
 

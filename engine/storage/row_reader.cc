@@ -12,7 +12,7 @@ constexpr ByteCount kWorkPerStage = 16;
 
 absl::StatusOr<ReadPlan> ReadPlan::Make(const ReadOptions& options, const Schema& schema) {
   RETURN_IF_ERROR(Validate(options, schema));
-  ReadPlan plan{.max_versions = options.max_versions};
+  ReadPlan plan{.sifting = {.max_versions = options.max_versions, .with_collected = options.with_collected}};
   if (options.filter) {
     ASSIGN_OR_RETURN(plan.filter, CompiledFilter::Compile(*options.filter, schema));
   }

@@ -17,7 +17,7 @@ struct ReadPlan {
   static absl::StatusOr<ReadPlan> Make(const ReadOptions& options, const Schema& schema);
 
   FamilySet families;  // Only those that can make a difference.
-  uint32_t max_versions = 0;
+  Sieve::Options sifting;
   std::unique_ptr<CompiledFilter> filter;
 };
 
@@ -27,7 +27,7 @@ class RowReader {
   enum class Stop : uint8_t { kRowEnd, kStall, kLimit };
 
   RowReader(const Snapshot& snapshot, ReadPlan plan, Order order)
-      : cursor_(snapshot, std::move(plan.families), plan.max_versions, order), filter_(std::move(plan.filter)) {}
+      : cursor_(snapshot, std::move(plan.families), plan.sifting, order), filter_(std::move(plan.filter)) {}
 
   // For moving between rows, and for Load.
   CellCursor& cursor() { return cursor_; }

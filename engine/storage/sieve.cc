@@ -82,7 +82,8 @@ Stamp Sieve::column_deleted() const {
 }
 
 bool Sieve::Collects(Timestamp timestamp) const {
-  return family_ != nullptr && family_->rule.Collects(row_spared_ ? 0 : versions_, timestamp, layers_.horizon);
+  if (family_ == nullptr || options_.with_collected) return false;
+  return family_->rule.Collects(row_spared_ ? 0 : versions_, timestamp, layers_.horizon);
 }
 
 }  // namespace tabletop::storage

@@ -16,6 +16,7 @@ class Sieve {
  public:
   struct Options {
     uint32_t max_versions = 0;                 // Unless it is 0, a limit on every column.
+    bool with_collected = false;               // See ReadOptions.
     std::span<const std::string> spared_rows;  // See Merge.
     uint64_t settled_before = UINT64_MAX;      // Likewise.
   };

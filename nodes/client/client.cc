@@ -149,8 +149,10 @@ Task<std::vector<absl::Status>> Client::MutateRows(std::string_view table, std::
 Task<absl::Status> Client::DeleteRange(std::string_view table, KeyRange range, Time deadline) {
   CO_RETURN_IF_ERROR(CheckWritable(table));
   const Filter keys_only{filters::Chain{{{filters::CellsPerRow{1}}, {filters::StripValue{}}}}};
+  // A row that a rule has wholly collected is deleted too, or a looser rule would bring it back.
+  const ReadOptions stored_rows{.filter = keys_only, .with_collected = true};
   bool begun = false;
-  for (Scanner scanner(*this, std::string(table), std::move(range), {.filter = keys_only}); !scanner.done();) {
+  for (Scanner scanner(*this, std::string(table), std::move(range), stored_rows); !scanner.done();) {
     absl::StatusOr<std::vector<Row>> rows = co_await scanner.Next(deadline);
     absl::Status outcome = rows.status();
     if (rows.ok()) {

@@ -61,8 +61,10 @@ void FillAggregate(admin::Type::Aggregate& proto, Aggregate aggregate) {
 
 // With no mask, it sets the rule.
 absl::StatusOr<Family> Updated(Family family, const Modification& modification) {
-  ASSIGN_OR_RETURN(const Family given, ToFamily(family.name, modification.update()));
   const auto& paths = modification.update_mask().paths();
+  admin::ColumnFamily update = modification.update();
+  if (std::ranges::count(paths, "value_type") == 0) update.clear_value_type();
+  ASSIGN_OR_RETURN(const Family given, ToFamily(family.name, update));
   if (paths.empty()) family.rule = given.rule;
   for (const std::string& path : paths) {
     if (path == "gc_rule") {

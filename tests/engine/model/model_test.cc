@@ -146,7 +146,7 @@ TEST(Schema, RefusesMalformedRulesAndGroupsByName) {
   EXPECT_THAT(refusal(Rule::Union({Rule::MaxVersions(0)})), HasSubstr(R"(column family "f": its rule keeps 0)"));
   EXPECT_THAT(refusal(Rule::MaxAge(999us)), HasSubstr("1ms or more"));
   EXPECT_THAT(refusal(Rule::Intersection({})), HasSubstr("need members"));
-  EXPECT_THAT(refusal(Rule::Union(std::vector<Rule>(kMaxRuleParts))), HasSubstr("more than 100 parts"));
+  EXPECT_THAT(refusal(Rule::Union(std::vector<Rule>(kMaxRuleParts))), HasSubstr("more than 250 parts"));
   EXPECT_THAT(refusal({}, {}, "g"), HasSubstr(R"(no locality group "g")"));
   EXPECT_THAT(refusal({}, {{"g"}, {"g"}}), HasSubstr("another group"));
   EXPECT_THAT(refusal({}, {{"g", kMaxBlockSize + 1}}), HasSubstr("the limit is 64"));

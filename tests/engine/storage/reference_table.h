@@ -75,10 +75,8 @@ class ReferenceTable {
         [&](const MergeToCell& m) {
           if (!m.state.empty()) fold(m, DecodeCounter(m.state).value());
         }};
-    for (const Mutation& mutation : result.matched ? change.mutations : change.otherwise) {
-      std::visit(apply, mutation);
-      Collect(row);
-    }
+    for (const Mutation& mutation : result.matched ? change.mutations : change.otherwise) std::visit(apply, mutation);
+    Collect(row);
     if (failed) return std::nullopt;
     rows_[change.row] = row;
     for (const auto& [name, cell] : modified) result.cells.push_back(cell);

@@ -71,6 +71,17 @@ TEST_F(StoreTest, DeletingTheNewestVersionDoesNotUncoverOneThatWasPushedOut) {
   EXPECT_THAT(Values(), ElementsAre("2"));
 }
 
+TEST_F(StoreTest, ARuleSeesOnlyWhatAWholeChangeLeaves) {
+  for (const Timestamp timestamp : {2, 3, 4}) {
+    Mutate({SetCell{"two", "", timestamp, std::to_string(timestamp)}});
+    rig.Flush(store);
+  }
+  Mutate({SetCell{"two", "", 5, "5"}, DeleteCells{"two", "", {5, 6}}});
+  EXPECT_THAT(Values(), ElementsAre("4", "3"));
+  Mutate({SetCell{"two", "", 1, "1"}, DeleteCells{"two", "", {4, 5}}});
+  EXPECT_THAT(Values(), ElementsAre("3", "1"));
+}
+
 TEST_F(StoreTest, IncrementWrapsAndOverwritesACellFromTheFuture) {
   Mutate({SetCell{"all", "", kNewest, EncodeCounter(INT64_MAX)}});
   ASSERT_OK_AND_ASSIGN(const Resolution done, rig.Change(store, {"row", {}, {Increment{"all", "", 1}}}));

@@ -70,6 +70,7 @@ test("families are modified in order, and all or none", async () => {
     union: { rules: [versions, { intersection: { rules: [{ maxAge: { seconds: "1", nanos: 5000 } }, versions] } }] },
   };
   await modify(table, { id: "s", create: aggregate("min") }, { id: "s", update: { gcRule } }, { id: "g", drop: true });
+  await modify(table, { id: "s", update: { gcRule, valueType: { int64Type: {} } } }); // With no mask, only the rule counts.
   const families = await familiesOf(table);
   assert.deepEqual(Object.keys(families).sort(), ["f", "s"]);
   assert.deepEqual(families.s.gcRule, gcRule);
@@ -103,6 +104,16 @@ test("rows are dropped by prefix, or all at once", async () => {
   assert.deepEqual(await table.keys(), ["a", "b"]);
   await table.admin("DropRowRange", { deleteAllDataFromTable: true });
   assert.deepEqual(await table.keys(), []);
+});
+
+test("a dropped row that its rule had collected stays gone when the rule is lifted", async () => {
+  const table = await api.table();
+  for (const key of ["dropped", "kept"]) await table.mutate(key, put());
+  await modify(table, { id: "f", update: { gcRule: { maxAge: { seconds: 60 } } } });
+  while ((await table.keys()).length > 0) await new Promise((resolve) => setTimeout(resolve, 50));
+  await table.admin("DropRowRange", { rowKeyPrefix: bytes("d") });
+  await modify(table, { id: "f", update: { gcRule: {} } });
+  assert.deepEqual(await table.keys(), ["kept"]);
 });
 
 test("protection is set by an operation that is done at once", async () => {
