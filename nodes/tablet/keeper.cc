@@ -7,6 +7,7 @@
 #include "engine/runtime/seam.h"
 #include "nodes/client/events.h"
 #include "nodes/client/paths.h"
+#include "nodes/files/client/master_messages.h"
 #include "nodes/replication/events.h"
 
 namespace tabletop::tablet {
@@ -131,18 +132,29 @@ Task<absl::StatusOr<Descriptor>> Keeper::FlushOnRequest(const client::FlushReque
   co_return committed;
 }
 
+// A compaction for which there is no room fills the disks before it fails, and so keeps out everybody's writes.
 Task<> Keeper::KeepCompact() {
-  for (;;) {
+  constexpr Duration kShortestRest = 1min;
+  constexpr Duration kLongestRest = 30min;
+  Duration rest{};
+  for (Time rested = env_.Now();;) {
     Semaphore::Permit compacting = co_await compacting_.Acquire();
     compaction_wanted_.Lower();
-    const bool major =
-        MajorCompactionIsDue() || (tablet_->store().sstables().size() > 1 && Nudged<"tablet.major-compaction">());
-    absl::Status status = co_await (major ? CompactFully() : Compact(storage::Compaction::kMerging));
+    absl::Status status;
+    if (env_.Now() >= rested) {
+      const bool major =
+          MajorCompactionIsDue() || (tablet_->store().sstables().size() > 1 && Nudged<"tablet.major-compaction">());
+      status = co_await (major ? CompactFully() : Compact(storage::Compaction::kMerging));
+      const bool no_room = MessageOf(status).find(files::kDisksAreFull) != std::string_view::npos;
+      rest = no_room ? std::clamp(2 * rest, kShortestRest, kLongestRest) : 0s;
+      rested = env_.Now() + rest;
+    }
     status.Update(co_await SplitIfDue());
     compacting.reset();
 
     const Time next_major = compacted_at_ + major_period_;
-    const Time look_again = next_major > env_.Now() ? next_major : env_.Now() + major_period_;
+    Time look_again = next_major > env_.Now() ? next_major : env_.Now() + major_period_;
+    if (rest > 0s) look_again = rested;
     co_await compaction_wanted_.Raised(status.ok() ? look_again : env_.Now() + 1s);
   }
 }

@@ -19,8 +19,9 @@ absl::StatusOr<std::vector<Row>> User::Scan(client::Query query) {
   return found;
 }
 
-Cluster::Cluster(const roles::Settings& settings)
-    : scenario_{.cluster = {.pdus = 3, .racks_per_pdu = 1, .machines_per_rack = 2}, .settings = settings} {
+Cluster::Cluster(const roles::Settings& settings, const sim::Hardware& hardware)
+    : scenario_{.cluster = {.pdus = 3, .racks_per_pdu = 1, .machines_per_rack = 2, .hardware = hardware},
+                .settings = settings} {
   users_.emplace_back(simulator_, "client", config_.id, config_.ForClient());
   runner::Deploy(simulator_, seats_, config_, injector_);
 }

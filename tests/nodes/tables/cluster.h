@@ -34,7 +34,7 @@ class Cluster {
   static constexpr std::string_view kTable = "t";
   static constexpr const char* kFamily = "f";
 
-  explicit Cluster(const roles::Settings& settings = {});
+  explicit Cluster(const roles::Settings& settings = {}, const sim::Hardware& hardware = {});
 
   sim::Simulator& simulator() { return simulator_; }
   rpc::ClusterId id() const { return config_.id; }
@@ -62,7 +62,7 @@ class Cluster {
   spec::Scenario scenario_;
   spec::Seats seats_ = scenario_.cluster.Place();
   roles::ClusterConfig config_ = runner::Configure(scenario_, seats_);
-  sim::Simulator simulator_{scenario_.seed, scenario_.cluster.topology()};
+  sim::Simulator simulator_{scenario_.seed, scenario_.cluster.topology(), scenario_.cluster.hardware};
   faults::Injector injector_{simulator_};
   std::deque<User> users_;
 };

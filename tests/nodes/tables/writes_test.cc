@@ -118,6 +118,25 @@ TEST(Writes, PrefixIsDeletedAcrossTabletsAndCanBeWrittenAgain) {
   EXPECT_EQ(cluster.Get(KeyOf(150)), "again");
 }
 
+TEST(Writes, CompactionThatFillsTheDisksIsTriedEverMoreRarely) {
+  roles::Settings settings;
+  settings.files.chunk_size = settings.tablet.log_segment_size = 64 * kKiB;
+  settings.tablet.memtable_size = kMiB;
+  settings.storage.compression_level = 0;
+  Cluster cluster(settings, {.disk_capacity = 4 * kMiB});
+  const EventLog<client::TabletCompacted> compacted(cluster.simulator());
+  const EventLog<client::CompactionStarted> tried(cluster.simulator());
+  ASSERT_OK(cluster.Create());
+  for (int row = 0; tried.entries().empty(); ++row) {
+    ASSERT_OK(cluster.Put(KeyOf(row * 37 % 1000), std::string(32 * kKiB, 'v')));  // So that the files overlap.
+    cluster.simulator().RunFor(1s);
+  }
+  cluster.simulator().RunFor(10min);
+  ASSERT_THAT(compacted.entries(), testing::IsEmpty());
+  EXPECT_EQ(tried.entries().size(), 4);
+  EXPECT_OK(cluster.Put("row", std::string(kMiB / 2, 'v')));
+}
+
 TEST(Writes, ServerTimestampsRiseThroughClockJumpsMovesAndCrashes) {
   Cluster cluster;
   const EventLog<client::TabletServing> served(cluster.simulator());
