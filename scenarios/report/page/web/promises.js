@@ -83,6 +83,10 @@ const PROMISES = new Map(
       "Each chunk regains its copies, spread over racks and PDUs",
       "Look at which copies the master counted as good when it repaired or trimmed the chunk.",
     ],
+    convergence: [
+      "Two sites come to hold the same rows, with every change that their rule keeps",
+      "Look for a change that one site applied twice or dropped, or a tombstone that went before it was settled.",
+    ],
     garbage: ["Files that nothing needs are deleted in time", "Look at what kept the collector from the file."],
     expectations: ["The run stays within the bounds that its scenario sets", "The outages below show where time went."],
     steps: ["Each step of the scenario gives the answer that is written beside it", ""],
