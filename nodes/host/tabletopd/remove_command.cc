@@ -57,7 +57,7 @@ class RemoveCommand : public ClusterCommand {
 
   absl::Status Run(const Console& console) override {
     ASSIGN_OR_RETURN(const Cluster cluster, Load());
-    if (const absl::Status listed = cluster.Find(name_).status(); listed.ok()) {
+    if (absl::Status listed = cluster.Find(name_).status(); listed.ok()) {
       RETURN_IF_ERROR(Remove(cluster, console));
     } else if (!is_local() || is_stopped()) {
       return listed;
